@@ -1,0 +1,97 @@
+//! A conversation as the person sees it.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Card, ConversationId, EntryId, Error, Job, Mode, UndoReport};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub project: String,
+    pub title: String,
+    /// Milliseconds since 1970.
+    pub updated: u64,
+    pub activity: Activity,
+    pub mode: Mode,
+    pub meter: Meter,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Activity {
+    Idle,
+    Working,
+    /// A call waits for the person.
+    Asking,
+    /// The provider failed, and will be tried again.
+    Retrying {
+        reason: String,
+        attempt: u32,
+        delay_millis: u32,
+    },
+    /// The turn ended with an error. `Retry` goes on from there.
+    Failed {
+        error: Error,
+    },
+}
+
+/// Tokens, as the provider counted them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Meter {
+    /// The size of the last request and its reply.
+    pub context_used: u64,
+    pub context_limit: u64,
+    /// Sums over the conversation. `cached` is a part of `input`.
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+    /// Absent when the model's prices are not known.
+    pub dollars: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Entry {
+    pub id: EntryId,
+    pub body: EntryBody,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum EntryBody {
+    /// `branches` holds this message and the ones that it replaced or was replaced by, oldest first.
+    User {
+        text: String,
+        branches: Vec<EntryId>,
+    },
+    /// Markdown from the model.
+    Text {
+        text: String,
+    },
+    Thinking {
+        text: String,
+    },
+    Call {
+        card: Card,
+    },
+    /// Something that Belay told the model, or that happened to the turn.
+    Notice {
+        text: String,
+    },
+    Undone {
+        report: UndoReport,
+    },
+}
+
+/// Part of a transcript, oldest entry first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TranscriptPage {
+    pub conversation: Conversation,
+    pub entries: Vec<Entry>,
+    /// There are earlier entries.
+    pub more: bool,
+    pub jobs: Vec<Job>,
+    /// Events up to this number are already in the page.
+    pub as_of: u64,
+}

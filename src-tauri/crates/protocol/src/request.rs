@@ -1,0 +1,113 @@
+//! Everything that a front end can ask, each with the type of its reply.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::*;
+
+/// Declares `Request` and `Reply` from one list, so that they cannot disagree.
+macro_rules! requests {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* $(,)? } -> $reply:ty;)*) => {
+        #[derive(Clone, Serialize, Deserialize, TS)]
+        #[serde(tag = "type", rename_all = "snake_case")]
+        pub enum Request {
+            $($(#[$doc])* $name { $($field: $type),* },)*
+        }
+
+        #[derive(Debug, Clone, Serialize, Deserialize, TS)]
+        #[serde(tag = "type", content = "value", rename_all = "snake_case")]
+        pub enum Reply {
+            $($name($reply),)*
+        }
+    };
+}
+
+requests! {
+    Overview {} -> Overview;
+    OpenProject { folder: String } -> OpenedProject;
+    /// Copies the sample project to a scratch folder and opens it. Any message starts the script.
+    OpenTour {} -> Tour;
+    TrustProject { project: String, trusted: bool } -> ();
+    TrackAnyway { project: String } -> ();
+    ListTools { project: String } -> Vec<ToolListing>;
+
+    ListProviders {} -> Vec<ProviderForm>;
+    /// Asks the server for its models.
+    ListModels { setup: Box<ProviderSetup> } -> Vec<String>;
+    /// Has the model make a real tool call. If it does, saves the set-up and chooses the model.
+    SetUpProvider { setup: Box<ProviderSetup> } -> SetupReport;
+
+    NewConversation { project: String, mode: Mode } -> Conversation;
+    /// The newest entries, or those before `before`.
+    ReadTranscript { conversation: ConversationId, before: Option<EntryId> } -> TranscriptPage;
+    DeleteConversation { conversation: ConversationId } -> ();
+    SetMode { conversation: ConversationId, mode: Mode } -> ();
+    /// Starts a turn. With `replacing`, it starts a new branch in place of that user message.
+    Send { conversation: ConversationId, text: String, replacing: Option<EntryId> } -> ();
+    /// Goes on with a turn that failed.
+    Retry { conversation: ConversationId } -> ();
+    Stop { conversation: ConversationId } -> ();
+    /// Shows the branch that starts at this user message.
+    SwitchBranch { entry: EntryId } -> ();
+
+    Answer { calls: Vec<EntryId>, answer: Answer } -> ();
+    Rehearse { call: EntryId } -> Rehearsal;
+    RunWithoutUndo { call: EntryId } -> ();
+    TypeInTerminal { call: EntryId, data: String } -> ();
+    MoveToBackground { call: EntryId } -> ();
+    StopJob { conversation: ConversationId, job: String } -> ();
+
+    /// Lines of a call's full output. `first_line` counts from 1.
+    ReadOutput { call: EntryId, first_line: u64, count: u32 } -> OutputPage;
+    /// Finds plain text, in any letter case.
+    SearchOutput { call: EntryId, text: String } -> OutputMatches;
+    ReadModelView { call: EntryId } -> ModelView;
+    /// One list of spans for each line. `language` is a fence's info string or a file name.
+    Highlight { language: String, code: String } -> Vec<Vec<Span>>;
+    StorageUse {} -> StorageUse;
+    ClearOutputs {} -> StorageUse;
+
+    ListChanges { source: ChangeSource } -> Vec<FileChange>;
+    ReadDiff { source: ChangeSource, path: String, first_row: u32, count: u32 } -> DiffPage;
+    PlanUndo { scope: UndoScope } -> UndoPlan;
+    /// Undoes the files of a plan that the person confirmed.
+    Undo { scope: UndoScope, files: Vec<PlannedFile> } -> UndoReport;
+
+    ReadPermissions { project: String } -> PermissionsPage;
+    AddRule { project: String, file: RuleFile, verdict: Verdict, rule: String } -> ();
+    RemoveRule { project: String, file: RuleFile, verdict: Verdict, rule: String } -> ();
+    SetGrants { project: String, grants: SandboxGrants } -> ();
+    /// Judges a call and runs nothing. `input` is JSON text.
+    Check { project: String, mode: Mode, tool: String, input: String } -> Check;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Tour {
+    pub opened: OpenedProject,
+    /// The message that the script answers.
+    pub prompt: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SetupReport {
+    pub model: ModelChoice,
+    /// Such as that there is no keychain, so the key lasts only until the app quits.
+    pub warning: Option<String>,
+}
+
+/// What only a window can do. These share the window's one command with `Request`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum WindowRequest {
+    /// Replies with the folder, or null when the person cancels.
+    PickFolder,
+    /// Opens an `http`, `https` or `mailto` link outside the app.
+    OpenLink {
+        url: String,
+    },
+    /// Asks where to, and copies a call's full output there.
+    SaveOutput {
+        call: EntryId,
+    },
+    Quit,
+}

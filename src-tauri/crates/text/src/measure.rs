@@ -1,0 +1,101 @@
+//! Sizes of text, and cuts that never split a character.
+
+/// Tokens are estimated in twelfths, so that each character costs a whole number.
+const PARTS_PER_TOKEN: usize = 12;
+
+/// Code runs to about three ASCII characters a token. A Chinese character is often a token and
+/// a half, and an emoji two or more.
+fn token_parts(character: char) -> usize {
+    match character.len_utf8() {
+        1 => 4,
+        2 => 8,
+        3 => 18,
+        _ => 30,
+    }
+}
+
+/// An estimate that errs on the high side.
+pub fn estimate_tokens(text: &str) -> usize {
+    text.chars().map(token_parts).sum::<usize>().div_ceil(PARTS_PER_TOKEN)
+}
+
+/// How much text may pass. All three bounds hold at once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Limit {
+    pub characters: usize,
+    pub tokens: usize,
+    pub bytes: usize,
+}
+
+impl Limit {
+    pub const NONE: Self = Self { characters: usize::MAX, tokens: usize::MAX, bytes: usize::MAX };
+
+    pub fn min(self, other: Self) -> Self {
+        Self {
+            characters: self.characters.min(other.characters),
+            tokens: self.tokens.min(other.tokens),
+            bytes: self.bytes.min(other.bytes),
+        }
+    }
+
+    /// What is left once `text` has passed.
+    pub fn after(self, text: &str) -> Self {
+        Self {
+            characters: self.characters.saturating_sub(text.chars().count()),
+            tokens: self.tokens.saturating_sub(estimate_tokens(text)),
+            bytes: self.bytes.saturating_sub(text.len()),
+        }
+    }
+
+    pub fn holds(self, text: &str) -> bool {
+        self.head(text).len() == text.len()
+    }
+
+    /// The longest start of `text` that is within the limit.
+    pub fn head(self, text: &str) -> &str {
+        let most_parts = self.tokens.saturating_mul(PARTS_PER_TOKEN);
+        let mut parts = 0;
+        for (count, (at, character)) in text.char_indices().enumerate() {
+            parts += token_parts(character);
+            if count >= self.characters || parts > most_parts || at + character.len_utf8() > self.bytes {
+                return &text[..at];
+            }
+        }
+        text
+    }
+}
+
+/// At most `characters` characters, the last being `…` if any were cut.
+pub fn shorten(text: &str, characters: usize) -> String {
+    if text.chars().nth(characters).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(characters.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// "1 file", "2 files".
+pub fn count_of(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_never_split_a_character() {
+        for prefix in ["", "a", "ab"] {
+            let text = format!("{prefix}{}", "海".repeat(40_000));
+            assert_eq!(shorten(&text, 50).chars().count(), 50);
+            let head = Limit { bytes: 1000, ..Limit::NONE }.head(&text);
+            assert!((998..=1000).contains(&head.len()));
+        }
+    }
+
+    #[test]
+    fn chinese_reaches_a_token_limit_sooner() {
+        let limit = Limit { tokens: 300, ..Limit::NONE };
+        assert_eq!(limit.head(&"a".repeat(5000)).len(), 900);
+        assert_eq!(limit.head(&"海".repeat(5000)).chars().count(), 200);
+    }
+}
