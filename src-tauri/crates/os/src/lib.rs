@@ -1,0 +1,3 @@
+//! Terminals, process trees and safe saves: the code that differs by system.
+
+pub mod launch;
