@@ -1,4 +1,8 @@
 //! Terminals, process trees and safe saves: the code that differs by system.
 
+pub mod environment;
 pub mod launch;
+#[cfg(unix)]
+mod profile;
 pub mod save;
+pub mod terminal;

@@ -1,0 +1,206 @@
+use std::path::Path;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use super::*;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+enum Seen {
+    Output(Vec<u8>),
+    LeftRunning(Exit),
+    Closed(Exit),
+}
+
+struct Run {
+    terminal: Terminal,
+    events: Receiver<Seen>,
+    output: String,
+}
+
+fn launch(script: &str) -> Launch {
+    Launch {
+        program: "/bin/bash".into(),
+        arguments: vec!["-c".into(), script.into()],
+        folder: "/".into(),
+        environment: std::env::vars_os().filter(|(name, _)| name == "PATH").collect(),
+        scratch: None,
+    }
+}
+
+impl Run {
+    fn start(script: &str) -> Self {
+        let (sender, events) = channel();
+        let on_event = move |event: Event| {
+            let _ = sender.send(match event {
+                Event::Output(bytes) => Seen::Output(bytes.to_vec()),
+                Event::LeftRunning(exit) => Seen::LeftRunning(exit),
+                Event::Closed(exit) => Seen::Closed(exit),
+            });
+        };
+        Self { terminal: Terminal::spawn(&launch(script), on_event).unwrap(), events, output: String::new() }
+    }
+
+    fn next(&mut self) -> Seen {
+        let event = self.events.recv_timeout(PATIENCE).unwrap();
+        if let Seen::Output(bytes) = &event {
+            self.output += &String::from_utf8_lossy(bytes);
+        }
+        event
+    }
+
+    fn until_printed(&mut self, text: &str) {
+        while !self.output.contains(text) {
+            self.next();
+        }
+    }
+
+    fn until_closed(&mut self) -> Exit {
+        loop {
+            if let Seen::Closed(exit) = self.next() {
+                return exit;
+            }
+        }
+    }
+
+    /// The process ids that the script printed before `ready`.
+    fn ids(&mut self, count: usize) -> Vec<i32> {
+        while self.output.matches("ready\n").count() < count {
+            self.next();
+        }
+        self.output.split_whitespace().filter_map(|word| word.parse().ok()).collect()
+    }
+}
+
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "{what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn is_alive(id: i32) -> bool {
+    // SAFETY: signal 0 only asks.
+    unsafe { libc::kill(id, 0) == 0 }
+}
+
+#[test]
+fn gives_output_and_exit() {
+    for (script, output, exit) in [
+        ("test -t 0 && test -t 1 && echo tty >/dev/tty", "tty\n", Exit::Code(0)),
+        ("echo out; echo err >&2; exit 3", "out\nerr\n", Exit::Code(3)),
+        ("yes | head -1", "y\n", Exit::Code(0)),
+        ("echo hi 2>/dev/null >&3 || echo closed", "closed\n", Exit::Code(0)),
+        ("kill 0", "", Exit::Signal(libc::SIGTERM)),
+        ("kill -9 0", "", Exit::Signal(libc::SIGKILL)),
+        (r#"printf '\033[6n'; sleep 0.1; echo"#, "\x1b[6n\n", Exit::Code(0)),
+        (r#"stty raw -echo; printf '\033[6n'; read -d R at; echo "${at#?}""#, "\x1b[6n[1;1\n", Exit::Code(0)),
+    ] {
+        let mut run = Run::start(script);
+        assert_eq!((run.until_closed(), run.output.as_str()), (exit, output), "{script}");
+    }
+}
+
+#[test]
+fn loses_nothing_of_a_flood_or_a_long_paste() {
+    let mut run = Run::start("stty -echo; echo ready; cat");
+    run.until_printed("ready\n");
+    let paste = "0123456789\n".repeat(30_000);
+    run.terminal.type_in(format!("{paste}\x04").as_bytes());
+    run.until_closed();
+    assert!(run.output == format!("ready\n{paste}"));
+}
+
+#[test]
+fn says_why_a_program_cannot_start() {
+    let missing = Path::new("/no/such/thing").to_owned();
+    for launch in
+        [Launch { program: missing.clone(), ..launch("") }, Launch { folder: missing, ..launch("") }]
+    {
+        assert_eq!(Terminal::spawn(&launch, |_| {}).err().unwrap().kind(), io::ErrorKind::NotFound);
+    }
+}
+
+#[test]
+fn a_child_left_behind_keeps_its_terminal() {
+    let mut run = Run::start("(read line </dev/tty; echo \"got $line\") & exit 4");
+    assert!(matches!(run.next(), Seen::LeftRunning(Exit::Code(4))));
+    run.terminal.type_in(b"this\r");
+    assert_eq!(run.until_closed(), Exit::Code(4));
+    assert_eq!(run.output, "this\ngot this\n");
+}
+
+#[test]
+fn ending_lets_a_program_clean_up() {
+    let mut run = Run::start("trap 'echo cleaned; exit 5' TERM; echo ready; sleep 300 & wait");
+    run.until_printed("ready");
+    run.terminal.end();
+    assert_eq!((run.until_closed(), run.output.as_str()), (Exit::Code(5), "ready\ncleaned\n"));
+}
+
+/// One child ignores signals; the other also leaves the session, its parent and its environment.
+#[cfg(target_os = "linux")]
+const STUBBORN: &str = r#"stay='trap "" TERM HUP INT; echo $$ ready; exec sleep 300 <&- >&- 2>&-'
+    sh -c "$stay" & (setsid env -i /bin/sh -c "$stay" &); wait"#;
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ending_takes_the_whole_tree_and_nothing_else() {
+    let (mut run, mut bystander) = (Run::start(STUBBORN), Run::start("echo $$ ready; sleep 300"));
+    let (ids, spared) = (run.ids(2), bystander.ids(1)[0]);
+    run.terminal.end();
+    run.until_closed();
+    assert_eq!(ids.into_iter().map(is_alive).collect::<Vec<_>>(), [false, false]);
+    assert!(is_alive(spared));
+    drop(bystander);
+    eventually("dropping ends it", || !is_alive(spared));
+}
+
+/// Runs itself again as the app that is killed.
+#[cfg(target_os = "linux")]
+#[test]
+fn nothing_outlives_a_killed_app() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    if std::env::var_os("BELAY_TEST_AS_APP").is_some() {
+        let mut run = Run::start(STUBBORN);
+        println!("\nids {:?}", run.ids(2));
+        run.until_closed();
+        return;
+    }
+    let mut app = Command::new(std::env::current_exe().unwrap());
+    app.args(["nothing_outlives_a_killed_app", "--nocapture"]).env("BELAY_TEST_AS_APP", "1");
+    let mut app = app.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(app.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let line = lines.find(|line| line.starts_with("ids")).unwrap();
+    let ids: Vec<i32> = line.split(['[', ',', ' ', ']']).filter_map(|word| word.parse().ok()).collect();
+    assert!(ids.len() == 2 && ids.iter().copied().all(is_alive));
+    app.kill().unwrap();
+    app.wait().unwrap();
+    eventually("the tree ends", || !ids.iter().copied().any(is_alive));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn tells_reading_from_other_waiting() {
+    let listen = "perl -MIO::Socket -e '$s = IO::Socket::INET->new(Listen => 1, LocalAddr => q(127.0.0.1)); $s->accept'";
+    for (script, reading, watching, echo) in [
+        ("cat", Reading::Blocked, false, Echo::On),
+        ("read a </dev/tty", Reading::Blocked, false, Echo::On),
+        ("read -s a", Reading::Blocked, false, Echo::Off),
+        ("read -s -n 1 a", Reading::Blocked, false, Echo::UpToProgram),
+        ("perl -e 'vec($in, 0, 1) = 1; select $in, undef, undef, 300'", Reading::Listening, false, Echo::On),
+        ("sleep 300", Reading::No, false, Echo::On),
+        ("sleep 300 | cat", Reading::No, false, Echo::On),
+        ("tail -n 0 -f /etc/passwd", Reading::No, true, Echo::On),
+        (listen, Reading::No, true, Echo::On),
+    ] {
+        let run = Run::start(script);
+        eventually(script, || {
+            let now = run.terminal.activity();
+            (now.runnable, now.reading, now.watching, run.terminal.echo()) == (false, reading, watching, echo)
+        });
+    }
+}
