@@ -55,6 +55,11 @@ impl UserEnvironment {
             .clone()
     }
 
+    /// Known at once, for a tool's description.
+    pub fn has_only_powershell(&self) -> bool {
+        cfg!(windows) && matches!(ShellProgram::find(&self.0.own), ShellProgram::PowerShell(_))
+    }
+
     /// One variable, such as a provider's key. If the app was started with it, nothing is waited for.
     pub async fn variable(&self, name: &str) -> Option<String> {
         let read = |from: &Environment| {

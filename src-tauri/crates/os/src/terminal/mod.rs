@@ -17,7 +17,6 @@ use windows as system;
 
 use crate::launch::Launch;
 
-const SIZE: PtySize = PtySize { rows: 30, cols: 120, pixel_width: 0, pixel_height: 0 };
 const READ_BYTES: usize = 64 * 1024;
 /// Helpers such as the `tee` of `> >(tee log)` end just after the program. They are not left behind.
 const STRAGGLER_WAIT: Duration = Duration::from_millis(150);
@@ -73,6 +72,8 @@ pub struct Activity {
     pub reading: Reading,
     /// Some process watches files or listens on a port.
     pub watching: bool,
+    /// Some process only waits for time to pass, as `sleep` does.
+    pub sleeping: bool,
 }
 
 /// Who shows what is typed.
@@ -94,9 +95,14 @@ pub struct Terminal {
 impl Terminal {
     /// `launch.program` must be a path. `on_event` is called on another thread, and the program
     /// is held up while it runs.
-    pub fn spawn(launch: &Launch, mut on_event: impl FnMut(Event) + Send + 'static) -> io::Result<Self> {
-        let PtyPair { master, slave } =
-            portable_pty::native_pty_system().openpty(SIZE).map_err(io::Error::other)?;
+    pub fn spawn(
+        launch: &Launch,
+        (rows, cols): (u16, u16),
+        mut on_event: impl FnMut(Event) + Send + 'static,
+    ) -> io::Result<Self> {
+        let PtyPair { master, slave } = portable_pty::native_pty_system()
+            .openpty(PtySize { rows, cols, ..PtySize::default() })
+            .map_err(io::Error::other)?;
         let device = system::Device::new(master)?;
         let keyboard = Arc::new(Keyboard { device: device.clone(), queue: OnceLock::new() });
         let answerer = keyboard.clone();

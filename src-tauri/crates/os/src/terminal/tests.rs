@@ -38,7 +38,11 @@ impl Run {
                 Event::Closed(exit) => Seen::Closed(exit),
             });
         };
-        Self { terminal: Terminal::spawn(&launch(script), on_event).unwrap(), events, output: String::new() }
+        Self {
+            terminal: Terminal::spawn(&launch(script), (24, 80), on_event).unwrap(),
+            events,
+            output: String::new(),
+        }
     }
 
     fn next(&mut self) -> Seen {
@@ -118,7 +122,7 @@ fn says_why_a_program_cannot_start() {
     for launch in
         [Launch { program: missing.clone(), ..launch("") }, Launch { folder: missing, ..launch("") }]
     {
-        assert_eq!(Terminal::spawn(&launch, |_| {}).err().unwrap().kind(), io::ErrorKind::NotFound);
+        assert_eq!(Terminal::spawn(&launch, (24, 80), |_| {}).err().unwrap().kind(), io::ErrorKind::NotFound);
     }
 }
 

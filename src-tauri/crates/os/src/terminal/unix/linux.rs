@@ -99,9 +99,11 @@ pub fn activity(keeper: pid_t, terminal: &Path) -> Activity {
             match process.status(&format!("task/{thread}/stat")).first().map(String::as_str) {
                 Some("R" | "D") => activity.runnable = true,
                 Some("S") if !activity.runnable => {
+                    let call = process.text(&format!("task/{thread}/syscall"));
+                    activity.sleeping |= thread == id && is_sleep(&call);
                     // Build tools keep a side thread on the keyboard while they wait for other things.
                     let most = if thread == id { Reading::Blocked } else { Reading::Listening };
-                    activity.reading = activity.reading.max(process.reading(thread).min(most));
+                    activity.reading = activity.reading.max(process.reading(&call).min(most));
                 }
                 _ => {}
             }
@@ -109,6 +111,11 @@ pub fn activity(keeper: pid_t, terminal: &Path) -> Activity {
         activity.watching = activity.watching || (!activity.runnable && process.is_watching());
     }
     activity
+}
+
+fn is_sleep(call: &str) -> bool {
+    let number = call.split(' ').next().and_then(|number| number.parse().ok());
+    matches!(number, Some(libc::SYS_nanosleep | libc::SYS_clock_nanosleep))
 }
 
 /// A process may end at any moment, so whatever cannot be read counts as empty.
@@ -156,8 +163,7 @@ impl Process<'_> {
     }
 
     /// Judges by the system call in which a thread sleeps.
-    fn reading(&self, thread: pid_t) -> Reading {
-        let call = self.text(&format!("task/{thread}/syscall"));
+    fn reading(&self, call: &str) -> Reading {
         let mut words = call.split_whitespace();
         let Some(number) = words.next() else { return Reading::Unknown };
         let mut arguments = words.map_while(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok());
