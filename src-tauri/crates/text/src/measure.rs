@@ -73,6 +73,15 @@ pub fn shorten(text: &str, characters: usize) -> String {
     text.chars().take(characters.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// A path as people and models should read it: relative to the project, where it lies inside.
+pub fn display_path(path: &std::path::Path, project: &std::path::Path) -> String {
+    match path.strip_prefix(project) {
+        Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+        Ok(inside) => inside.to_string_lossy().into_owned(),
+        Err(_) => path.to_string_lossy().into_owned(),
+    }
+}
+
 /// "1 file", "2 files".
 pub fn count_of(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
