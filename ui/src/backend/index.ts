@@ -7,8 +7,7 @@ import type { NumberedEvent, Reply, Request, WindowRequest } from './protocol';
 export type * from './protocol';
 
 type WindowReply =
-  | { type: 'pick_folder'; value: string | null }
-  | { type: Exclude<WindowRequest['type'], 'pick_folder'>; value: null };
+  { type: 'pick_folder'; value: string | null } | { type: Exclude<WindowRequest['type'], 'pick_folder'>; value: null };
 
 type Values = { [R in Reply | WindowReply as R['type']]: R['value'] };
 

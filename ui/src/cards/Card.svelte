@@ -1,0 +1,175 @@
+<script lang="ts">
+  import type { Card, EntryId } from '../backend';
+  import Icon from '../controls/Icon.svelte';
+  import IconButton from '../controls/IconButton.svelte';
+  import Counts from '../diff/Counts.svelte';
+  import { app } from '../state/app.svelte';
+  import { perform, view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Exact from '../text/Exact.svelte';
+  import Prompt from './Prompt.svelte';
+  import Result from './Result.svelte';
+  import Running from './Running.svelte';
+  import { stageOf } from './stage';
+  import StageIcon from './StageIcon.svelte';
+
+  const { id, card, grouped }: { id: EntryId; card: Card; grouped: boolean } = $props();
+
+  const stage = $derived(stageOf(card));
+  const outcome = $derived(card.state.type === 'done' ? card.state.outcome : null);
+  const changes = $derived(outcome?.changes);
+  /** The one file that the call itself wrote. The heading speaks for it. */
+  const edited = $derived(changes?.total === 1 && !changes.observed ? changes.files[0] : undefined);
+  const noteworthy = $derived(
+    stage === 'failed' ||
+      stage === 'refused' ||
+      Boolean(changes?.total || changes?.uncovered.length || (outcome?.saved && !grouped)),
+  );
+  const key = $derived(`${card.state.type} ${id}`);
+  const open = $derived(app.transcript?.unfolded.get(key) ?? noteworthy);
+  const unfold = (open: boolean) => app.transcript?.unfolded.set(key, open);
+  const slim = $derived(grouped && !open && stage !== 'asking');
+</script>
+
+<article
+  class={['card', { box: !slim, grouped, slim, shown: view.panel?.call === id && view.panel.tab !== 'changes' }]}
+  aria-label="{card.tool} {card.intent.target}"
+  data-tool={card.tool}
+  data-state={card.state.type}
+  data-status={outcome?.status}
+>
+  {#if card.state.type === 'asking'}
+    <Prompt {id} {card} prompt={card.state.prompt} />
+  {:else}
+    <div class="heading">
+      <button class="row grow" aria-expanded={open} onclick={() => unfold(!open)}>
+        <StageIcon {stage} />
+        <strong>{card.tool}</strong>
+        <code class="clip" title={card.intent.note ?? card.intent.target}>
+          <Exact text={card.intent.target.slice(0, 300)} />
+        </code>
+        {#if edited}<Counts file={edited} />{/if}
+        <span class="facts push clip muted">
+          {#if outcome}
+            {const summary = $derived(edited ? '' : outcome.summary)}
+            {#if stage === 'refused' || stage === 'interrupted'}
+              <span class={{ bad: stage === 'refused' }}>{t.card.states[stage]}</span>
+            {:else if slim}
+              {summary}
+            {:else}
+              {summary}<span class={['cost', { after: summary }]}>{t.card.cost(outcome.millis, outcome.tokens)}</span>
+            {/if}
+          {:else}
+            {t.card.states[stage]}
+          {/if}
+        </span>
+        <span class="muted"><Icon name={open ? 'up' : 'down'} size={12} /></span>
+      </button>
+      {#if changes?.total}
+        <button class="link" onclick={() => view.undo({ type: 'call', call: id })}>{t.changes.undo}</button>
+      {/if}
+      {#if outcome}
+        <IconButton icon="panel" label={t.card.openPanel} onclick={() => (view.panel = { tab: 'output', call: id })} />
+      {/if}
+    </div>
+    <!-- The heading has room for only a short target, and none for the note. -->
+    {#if open && (card.intent.note || card.intent.target.length > 50 || card.intent.target.includes('\n')) && (!noteworthy || app.transcript?.unfolded.has(key))}
+      <div class="intent part">
+        {#if card.intent.note}<p class="muted">{card.intent.note}</p>{/if}
+        <pre><Exact text={card.intent.target} multiline /></pre>
+      </div>
+    {/if}
+    {#if card.state.type === 'snapshotting'}
+      <div class="part foot">
+        <span class="grow">{t.card.snapshotting(card.state.files)}</span>
+        <button class="button" onclick={() => perform({ type: 'run_without_undo', call: id })}>
+          {t.card.runWithoutUndo}
+        </button>
+      </div>
+    {:else if card.state.type === 'running'}
+      <Running {id} progress={card.state.progress} {open} {unfold} />
+    {:else if outcome && !slim}
+      <Result {id} {outcome} {open} {edited} />
+    {/if}
+  {/if}
+</article>
+
+<style>
+  .card {
+    --lines-height: min(340px, 36vh);
+    font-size: 13px;
+    container-type: inline-size;
+  }
+  .grouped:not(.slim) {
+    margin: 4px 6px;
+    border-radius: 8px;
+  }
+  .card[data-state='asking'] {
+    border-color: var(--warn-edge);
+  }
+  .shown:not(.slim) {
+    border-color: var(--accent);
+    box-shadow: 0 0 0 1px var(--accent);
+  }
+  .shown.slim {
+    background: var(--accent-wash);
+  }
+  .heading {
+    display: flex;
+    align-items: center;
+    padding-right: 5px;
+  }
+  .heading > .row {
+    height: 35px;
+    padding: 0 7px 0 12px;
+    border-radius: 8px;
+    outline-offset: -2px;
+  }
+  .grouped .heading > .row {
+    height: 28px;
+  }
+  .grouped:not(.slim) .heading {
+    margin-inline: -7px -4px;
+  }
+  .heading > .link {
+    margin-inline: 4px;
+  }
+  strong {
+    white-space: nowrap;
+  }
+  .slim strong {
+    font-weight: 400;
+  }
+  .facts {
+    flex: none;
+    max-width: 55%;
+    font-size: 12.5px;
+  }
+  .after::before {
+    content: ' · ';
+  }
+  .intent {
+    max-height: 200px;
+    padding: 8px 12px;
+    overflow-y: auto;
+  }
+  .card :global(.part) {
+    border-top: 1px solid var(--line);
+  }
+  .card :global(.foot) {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 4px 8px;
+    padding: 7px 12px;
+    color: var(--muted);
+  }
+  .card :global(.foot .button:not(.primary, .danger)) {
+    color: var(--ink);
+  }
+  @container (width < 480px) {
+    .cost {
+      display: none;
+    }
+  }
+</style>

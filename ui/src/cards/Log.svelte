@@ -1,0 +1,52 @@
+<script lang="ts">
+  import type { LogLine } from '../backend';
+  import { t } from '../strings';
+
+  const { lines, failed, jump }: { lines: LogLine[]; failed: boolean; jump?: (line: number) => void } = $props();
+
+  const digits = $derived(String(lines.findLast((line) => line.type === 'line')?.number ?? 0).length);
+
+  function choose(line: number) {
+    // A drag that selects text also ends in a click.
+    if (getSelection()?.isCollapsed !== false) jump?.(line);
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="log" role="group" aria-label={t.card.output} tabindex="0" style:--digits={digits}>
+  {#each lines as line, index (index)}
+    {#if line.type === 'gap'}
+      <div class="line muted"><span class="number"></span>{t.card.gap(line.count, line.similar)}</div>
+    {:else if jump}
+      <button
+        class={['line', { notable: line.notable, bad: line.notable && failed }]}
+        title={t.card.jump}
+        tabindex={line.notable ? 0 : -1}
+        onclick={() => choose(line.number)}
+      >
+        <span class="number">{line.number}</span>{line.text}
+      </button>
+    {:else}
+      <div class={['line', { notable: line.notable }]}><span class="number">{line.number}</span>{line.text}</div>
+    {/if}
+  {/each}
+</div>
+
+<style>
+  .log {
+    max-height: var(--lines-height);
+    padding-block: 6px;
+    overflow: auto;
+  }
+  button {
+    outline-offset: -2px;
+    -webkit-user-select: text;
+    user-select: text;
+  }
+  button:hover {
+    background: var(--hover);
+  }
+  .notable {
+    font-weight: 600;
+  }
+</style>

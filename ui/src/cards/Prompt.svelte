@@ -1,0 +1,161 @@
+<!-- @component Asks leave for a call. It takes no focus and listens for no keys, so typing cannot answer it. -->
+<script lang="ts">
+  import { request, type Answer, type Card, type EntryId, type Prompt, type Rehearsal } from '../backend';
+  import Failure from '../controls/Failure.svelte';
+  import Icon from '../controls/Icon.svelte';
+  import { isSend, onEscape, takeFocus } from '../controls/keys';
+  import Diff from '../diff/Diff.svelte';
+  import Files from '../diff/Files.svelte';
+  import { app } from '../state/app.svelte';
+  import { Task } from '../state/task.svelte';
+  import { perform, view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Exact from '../text/Exact.svelte';
+  import Asked from './Asked.svelte';
+  import Log from './Log.svelte';
+
+  const { id, card, prompt }: { id: EntryId; card: Card; prompt: Prompt } = $props();
+
+  let denying = $state(false);
+  let reason = $state('');
+  let answering = $state(false);
+  const rehearsal = new Task<Rehearsal>();
+
+  async function answer(answer: Answer) {
+    answering = true;
+    view.messageBox?.focus();
+    await perform({ type: 'answer', calls: [id], answer });
+    answering = false;
+  }
+
+  const deny = () => answer({ type: 'deny', reason: reason.trim() });
+
+  function keepAsking() {
+    denying = false;
+    view.messageBox?.focus();
+  }
+</script>
+
+<div role="group" aria-label={t.prompt.label}>
+  <div class="question row">
+    <span class="dot"></span>
+    <strong>{prompt.question}</strong>
+    <span class="clip muted">{card.intent.note}</span>
+    <small class="push">{card.tool}</small>
+  </div>
+  <div class="words"><Asked preview={prompt.preview} /></div>
+  {#if prompt.preview.type === 'change'}
+    {#key prompt}<Diff source={{ type: 'pending', call: id }} path={prompt.preview.file.path} />{/key}
+  {/if}
+  <div class={['words why', { under: prompt.preview.type !== 'change' }]}>
+    <p class="muted"><Exact text={prompt.reason} multiline /></p>
+    {#each prompt.warnings as warning, index (index)}
+      <p class="note bad row"><Icon name="warning" /><span><Exact text={warning} multiline /></span></p>
+    {/each}
+    <Failure message={rehearsal.error} />
+  </div>
+
+  {#if rehearsal.value}
+    {const { summary, lines, files, caveat } = $derived(rehearsal.value)}
+    <section class="rehearsal" aria-label={t.prompt.rehearsal}>
+      <p class="row wrap"><strong>{t.prompt.rehearsal}</strong>{summary}<small>{t.prompt.rehearsalHint}</small></p>
+      {#if caveat}<p class="warn">{caveat}</p>{/if}
+      {#if lines.length}<Log {lines} failed={false} />{/if}
+      <Files source={{ type: 'rehearsal', call: id }} {files} />
+      {#if !files.length}<p class="muted">{t.prompt.rehearsalClean}</p>{/if}
+    </section>
+  {/if}
+
+  <fieldset class="part foot" disabled={answering}>
+    {#if denying}
+      <input
+        class="grow"
+        aria-label={t.prompt.reason}
+        placeholder={t.prompt.reasonHint}
+        bind:value={reason}
+        {@attach takeFocus}
+        onkeydown={(event) => {
+          if (!isSend(event)) return onEscape(keepAsking)(event);
+          event.preventDefault();
+          void deny();
+        }}
+      />
+      <button class="button danger" onclick={deny}>{t.prompt.deny}</button>
+      <button class="button" onclick={keepAsking}>{t.cancel}</button>
+    {:else}
+      <button class="button primary" onclick={() => answer({ type: 'once' })}>{t.prompt.once}</button>
+      {#if prompt.rules.length}
+        {#if app.project?.trusted}
+          <button class="button" onclick={() => answer({ type: 'always' })}>
+            <span>{t.prompt.always} <code><Exact text={prompt.rules.join(', ')} /></code></span>
+          </button>
+        {/if}
+        <button
+          class="button"
+          title={t.prompt.conversationHint(prompt.rules)}
+          onclick={() => answer({ type: 'conversation' })}
+        >
+          {t.prompt.conversation}
+        </button>
+      {/if}
+      {#if prompt.can_rehearse}
+        <button class="button" onclick={() => rehearsal.run(() => request({ type: 'rehearse', call: id }))}>
+          {#if rehearsal.running}<Icon name="spinner" />{t.prompt.rehearsing}{:else}{t.prompt.rehearse}{/if}
+        </button>
+      {/if}
+      <button class="button push" onclick={() => (denying = true)}>{t.prompt.denyFirst}</button>
+    {/if}
+  </fieldset>
+</div>
+
+<style>
+  .question {
+    min-height: 34px;
+    padding: 4px 12px;
+    background: var(--warn-wash);
+  }
+  .question strong {
+    flex: none;
+    max-width: 80%;
+  }
+  .dot {
+    flex: none;
+    width: 8px;
+    height: 8px;
+    margin-inline: 3px;
+    border-radius: 50%;
+    background: var(--warn-edge);
+  }
+  .words {
+    padding: 8px 12px;
+    overflow-wrap: anywhere;
+  }
+  .why {
+    display: grid;
+    gap: 6px;
+  }
+  .under {
+    margin-top: -12px;
+  }
+  .rehearsal {
+    margin: 0 12px 10px;
+    padding-block: 4px;
+    border: 1px dashed var(--edge);
+    border-radius: 8px;
+    overflow: hidden;
+  }
+  .rehearsal p {
+    padding: 3px 12px;
+    row-gap: 0;
+  }
+  input {
+    color: var(--ink);
+  }
+  .button code {
+    font-size: 12px;
+    overflow-wrap: anywhere;
+  }
+  .foot .button {
+    padding-inline: 10px;
+  }
+</style>

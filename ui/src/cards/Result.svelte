@@ -1,0 +1,70 @@
+<!-- @component The body of a finished card. -->
+<script lang="ts">
+  import { request, type EntryId, type FileChange, type Outcome } from '../backend';
+  import Diff from '../diff/Diff.svelte';
+  import Files from '../diff/Files.svelte';
+  import { attempt, view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Detail from './Detail.svelte';
+
+  const {
+    id,
+    outcome,
+    open,
+    edited,
+  }: { id: EntryId; outcome: Outcome; open: boolean; edited: FileChange | undefined } = $props();
+
+  const source = $derived({ type: 'call', call: id } as const);
+  const changes = $derived(outcome.changes);
+  let allFiles = $state.raw<FileChange[]>();
+
+  const listAll = () => attempt(async () => (allFiles = await request({ type: 'list_changes', source })));
+</script>
+
+{#if open}
+  {#if outcome.detail.type !== 'none'}
+    <div class="part"><Detail {id} detail={outcome.detail} failed={outcome.status === 'failed'} /></div>
+  {:else if !changes?.total}
+    <p class="part foot">{outcome.summary}</p>
+  {/if}
+  {#if edited}
+    <div class="part"><Diff {source} path={edited.path} /></div>
+  {:else if changes?.total}
+    <div class="part files">
+      {#if changes.observed}<p class="muted">{t.changes.observed(changes.total)}</p>{/if}
+      <Files {source} files={allFiles ?? changes.files} />
+      {#if !allFiles && changes.total > changes.files.length}
+        <p><button class="link" onclick={listAll}>{t.changes.showAll(changes.total)}</button></p>
+      {/if}
+    </div>
+  {/if}
+  {#if changes?.uncovered.length}
+    <div class="part uncovered">
+      <span class="warn">{t.changes.uncovered}</span>
+      {#each changes.uncovered as words, index (index)}<p class="muted">{words}</p>{/each}
+    </div>
+  {/if}
+{/if}
+{#if outcome.saved}
+  <p class="part foot">
+    {t.card.saved(outcome.saved)}
+    {#if outcome.saved.path !== null}
+      <button class="link" onclick={() => (view.panel = { tab: 'output', call: id })}>{t.card.openFull}</button>
+    {/if}
+  </p>
+{/if}
+
+<style>
+  .files {
+    padding-block: 4px;
+  }
+  .files p {
+    padding: 3px 12px;
+    font-size: 12.5px;
+  }
+  .uncovered {
+    padding: 7px 12px;
+    font-size: 12.5px;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,65 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import IconButton from '../controls/IconButton.svelte';
+  import { view } from '../state/view.svelte';
+  import { t } from '../strings';
+
+  const { title, children }: { title: string; children: Snippet } = $props();
+
+  const close = () => (view.dialog = null);
+
+  function showModal(dialog: HTMLDialogElement) {
+    const opener = document.activeElement;
+    dialog.showModal();
+    // Not a button: a key that was meant for something else must not press one.
+    dialog.focus();
+    return () => {
+      dialog.close();
+      (opener instanceof HTMLElement && opener.isConnected ? opener : view.messageBox)?.focus();
+    };
+  }
+</script>
+
+<dialog aria-label={title} tabindex="-1" oncancel={close} {@attach showModal}>
+  <div class="row">
+    <h2 class="grow">{title}</h2>
+    <IconButton icon="cross" label={t.close} onclick={close} />
+  </div>
+  {@render children()}
+</dialog>
+
+<style>
+  dialog {
+    width: min(560px, 100vw - 40px);
+    max-height: calc(100vh - 40px);
+    padding: 16px 20px 18px;
+    border: 1px solid var(--line);
+    border-radius: 14px;
+    outline: 0;
+    background: var(--page);
+    color: inherit;
+    box-shadow: var(--shadow);
+    overflow-wrap: anywhere;
+  }
+  dialog[open] {
+    display: flex;
+    flex-direction: column;
+    gap: 12px;
+  }
+  dialog::backdrop {
+    background: #00000070;
+  }
+  h2 {
+    font-size: 16px;
+  }
+  dialog :global(.box.list) {
+    overflow-y: auto;
+  }
+  dialog :global(.actions) {
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: flex-end;
+    gap: 8px;
+    margin-top: 4px;
+  }
+</style>

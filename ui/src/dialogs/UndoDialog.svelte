@@ -1,0 +1,113 @@
+<!-- @component Shows what an undo would do, and does it to the files that are ticked. -->
+<script lang="ts">
+  import { SvelteMap } from 'svelte/reactivity';
+  import { request, type PlannedFile, type UndoReport, type UndoScope } from '../backend';
+  import Failure from '../controls/Failure.svelte';
+  import Load from '../controls/Load.svelte';
+  import { Task } from '../state/task.svelte';
+  import { view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Exact from '../text/Exact.svelte';
+  import Dialog from './Dialog.svelte';
+
+  const { scope, afterwards }: { scope: UndoScope; afterwards?: () => void } = $props();
+
+  const FILES_AT_ONCE = 200;
+
+  const choices = new SvelteMap<string, boolean>();
+  const undoing = new Task<UndoReport>();
+  let shown = $state(FILES_AT_ONCE);
+
+  const isRisky = (file: PlannedFile) => file.action.type === 'conflict' || file.doubt !== null;
+  const isTicked = (file: PlannedFile) => file.action.type !== 'skip' && (choices.get(file.path) ?? !isRisky(file));
+
+  function finish() {
+    view.dialog = null;
+    afterwards?.();
+  }
+
+  async function undo(files: PlannedFile[]) {
+    const report = await undoing.run(() => request({ type: 'undo', scope, files }));
+    if (report && !report.skipped.length) finish();
+  }
+</script>
+
+<Dialog title={t.undo.titles[scope.type]}>
+  {#if undoing.value}
+    <p>{t.transcript.undone(undoing.value.undone.length)}. {t.undo.skipped}</p>
+    <ul class="box list">
+      {#each undoing.value.skipped as { path, reason }, index (index)}
+        <li>
+          <code><Exact text={path} /></code>
+          <p class="muted">{reason}</p>
+        </li>
+      {/each}
+    </ul>
+    <div class="actions"><button class="button primary" onclick={finish}>{t.continue}</button></div>
+  {:else}
+    <Load read={() => request({ type: 'plan_undo', scope })}>
+      {#snippet children({ files, warnings })}
+        {const ticked = $derived(files.filter(isTicked))}
+        {#each warnings as warning, index (index)}<p class="note">{warning}</p>{/each}
+        <p class="muted">{files.length ? t.undo.hint : t.undo.nothing}</p>
+        {#if files.length}
+          <ul class="box list">
+            {#each files
+              .toSorted((a, b) => Number(isRisky(b)) - Number(isRisky(a)))
+              .slice(0, shown) as file (file.path)}
+              {const action = $derived(file.action)}
+              <li>
+                <label class="row">
+                  <input
+                    type="checkbox"
+                    disabled={action.type === 'skip'}
+                    bind:checked={() => isTicked(file), (on) => choices.set(file.path, on)}
+                  />
+                  <code class="grow"><Exact text={file.path} /></code>
+                  <small class={{ bad: action.type === 'conflict' }}>{t.undo.actions[action.type]}</small>
+                </label>
+                {#if file.doubt}<p class="why warn">{file.doubt}</p>{/if}
+                {#if action.type === 'skip'}
+                  <p class="why muted">{action.reason}</p>
+                {:else if action.type === 'conflict'}
+                  <p class="why bad">{action.explanation} {t.undo.overwrites}</p>
+                  {#if action.merged !== null}
+                    <details class="why">
+                      <summary>{t.undo.showConflict}</summary>
+                      <pre>{action.merged}</pre>
+                    </details>
+                  {/if}
+                {/if}
+              </li>
+            {/each}
+            {#if files.length > shown}
+              <li><button class="link" onclick={() => (shown += FILES_AT_ONCE)}>{t.changes.showMore}</button></li>
+            {/if}
+          </ul>
+        {/if}
+        <Failure message={undoing.error} />
+        <div class="actions">
+          <button class="button" onclick={() => (view.dialog = null)}>{t.cancel}</button>
+          {#if afterwards && !ticked.length}
+            <button class="button primary" onclick={finish}>{t.continue}</button>
+          {:else if files.length}
+            <button class="button primary" disabled={!ticked.length || undoing.running} onclick={() => undo(ticked)}>
+              {t.undo.confirm(ticked.length)}
+            </button>
+          {/if}
+        </div>
+      {/snippet}
+    </Load>
+  {/if}
+</Dialog>
+
+<style>
+  .why {
+    margin: 2px 0 0 21px;
+    font-size: 12.5px;
+  }
+  pre {
+    max-height: 200px;
+    overflow-y: auto;
+  }
+</style>

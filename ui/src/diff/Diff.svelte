@@ -1,0 +1,72 @@
+<!-- @component One file's unified diff, paged from the core. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { request, type ChangeSource, type DiffPage } from '../backend';
+  import Failure from '../controls/Failure.svelte';
+  import Lines from '../controls/Lines.svelte';
+  import { Pages } from '../state/pages.svelte';
+  import { view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import DiffLine from './DiffLine.svelte';
+
+  const { source, path }: { source: ChangeSource; path: string } = $props();
+
+  const pages = new Pages(
+    (first_row, count) => request({ type: 'read_diff', source, path, first_row, count }),
+    (page: DiffPage) => page.rows,
+  );
+  untrack(() => pages.fill());
+
+  const lastRow = $derived(pages.latest?.rows.at(-1));
+  const digits = $derived(String(Math.max(lastRow?.old_line ?? 0, lastRow?.new_line ?? 0, 100)).length);
+  /** Undoing the only hunk is the same as undoing the file. */
+  const severalHunks = $derived(Boolean(lastRow?.hunk) || pages.latest?.rows.length !== pages.latest?.total_rows);
+</script>
+
+<div class="diff" style:--digits={digits}>
+  <Failure message={pages.error} retry={() => pages.fill()} />
+  {#if pages.latest}
+    {const { note, total_rows } = $derived(pages.latest)}
+    {#if note || !total_rows}<p class="empty">{note ?? t.changes.same}</p>{/if}
+    {#if total_rows}
+      <Lines
+        label={t.changes.diff(path)}
+        count={total_rows}
+        at={(index) => pages.at(index)}
+        want={(first, end) => pages.want(first, end)}
+      >
+        {#snippet line(row, index)}
+          {const parted = $derived((pages.at(index - 1) ?? row).hunk !== row.hunk)}
+          <DiffLine {row} number={row.new_line ?? row.old_line} {parted}>
+            {#if source.type === 'call' && severalHunks && (parted || index === 0)}
+              {const call = $derived(source.call)}
+              <button class="link push" onclick={() => view.undo({ type: 'hunk', call, path, hunk: row.hunk })}>
+                {t.changes.undoHunk}
+              </button>
+            {/if}
+          </DiffLine>
+        {/snippet}
+      </Lines>
+    {/if}
+  {:else if !pages.error}
+    <p class="empty">{t.loading}</p>
+  {/if}
+</div>
+
+<style>
+  .diff {
+    display: flex;
+    flex: 1 1 auto;
+    flex-direction: column;
+    min-height: 0;
+  }
+  button {
+    position: sticky;
+    right: 6px;
+    margin-top: 1px;
+    padding-inline: 6px;
+    background: var(--surface);
+    font: 500 12px/18px var(--sans);
+    outline-offset: -2px;
+  }
+</style>

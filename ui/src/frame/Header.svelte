@@ -1,0 +1,38 @@
+<script lang="ts">
+  import IconButton from '../controls/IconButton.svelte';
+  import { app } from '../state/app.svelte';
+  import { view } from '../state/view.svelte';
+  import { t } from '../strings';
+
+  const conversation = $derived(view.page === 'conversation' ? app.transcript?.conversation : undefined);
+</script>
+
+<header class="row">
+  <h1 class="clip grow">{view.page === 'conversation' ? conversation?.title || t.sidebar.new : t.pages[view.page]}</h1>
+  {#if conversation}
+    {#if conversation.meter.context_used}
+      <span class="clip muted" title={t.meterDetail(conversation.meter)}>{t.meter(conversation.meter)}</span>
+    {/if}
+    {#if !view.panel}
+      <IconButton
+        icon="panel"
+        label={t.panel.tabs.changes}
+        onclick={() => (view.panel = { tab: 'changes', call: null })}
+      />
+    {/if}
+    <span class="spoken" role="status">{t.activity[conversation.activity.type]}</span>
+  {/if}
+</header>
+
+<style>
+  header {
+    flex: none;
+    height: 45px;
+    padding-inline: 20px 14px;
+    border-bottom: 1px solid var(--line);
+    font-size: 12.5px;
+  }
+  h1 {
+    min-width: 35%;
+  }
+</style>

@@ -1,0 +1,74 @@
+<!-- @component Everything that a conversation has changed, a file at a time. -->
+<script lang="ts">
+  import { request } from '../backend';
+  import Lines from '../controls/Lines.svelte';
+  import Load from '../controls/Load.svelte';
+  import Counts from '../diff/Counts.svelte';
+  import Diff from '../diff/Diff.svelte';
+  import SplitDiff from '../diff/SplitDiff.svelte';
+  import { view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Exact from '../text/Exact.svelte';
+
+  const { conversation, revision }: { conversation: number; revision: number } = $props();
+
+  const source = $derived({ type: 'conversation', conversation } as const);
+  let chosen = $state<string>();
+</script>
+
+<Load read={() => request({ type: 'list_changes', source })} {revision}>
+  {#snippet children(files)}
+    {const path = $derived((files.find((file) => file.path === chosen) ?? files[0])?.path)}
+    {#if path === undefined}
+      <p class="empty">{t.panel.noChanges}</p>
+    {:else}
+      <div class="tools row">
+        <span class="grow muted">{t.panel.fileCount(files.length)}</span>
+        <button class="chip" aria-pressed={!view.sideBySide} onclick={() => (view.sideBySide = false)}>
+          {t.panel.unified}
+        </button>
+        <button class="chip" aria-pressed={view.sideBySide} onclick={() => (view.sideBySide = true)}>
+          {t.panel.split}
+        </button>
+      </div>
+      <div class="files">
+        <Lines label={t.panel.files} count={files.length} at={(index) => files[index]}>
+          {#snippet line(file)}
+            <button class="line" aria-current={file.path === path} onclick={() => (chosen = file.path)}>
+              <span><Exact text={file.path} /></span><Counts {file} />
+            </button>
+          {/snippet}
+        </Lines>
+      </div>
+      {#key `${revision} ${path}`}
+        {#if view.sideBySide}<SplitDiff {source} {path} />{:else}<Diff {source} {path} />{/if}
+      {/key}
+    {/if}
+  {/snippet}
+</Load>
+
+<style>
+  .files {
+    --lines-height: 22vh;
+    flex: none;
+    padding-block: 6px;
+    border-bottom: 1px solid var(--line);
+  }
+  .line {
+    justify-content: space-between;
+    gap: 12px;
+    padding-left: 12px;
+    outline-offset: -2px;
+  }
+  .line:hover {
+    background: var(--hover);
+  }
+  .line[aria-current='true'],
+  [aria-pressed='true'] {
+    background: var(--accent-wash);
+    color: var(--ink);
+  }
+  [aria-pressed='true'] {
+    border-color: var(--accent);
+  }
+</style>

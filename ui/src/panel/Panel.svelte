@@ -1,0 +1,118 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import IconButton from '../controls/IconButton.svelte';
+  import { onEscape } from '../controls/keys';
+  import type { Transcript } from '../state/transcript.svelte';
+  import { view, type Panel } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Changes from './Changes.svelte';
+  import ModelView from './ModelView.svelte';
+  import Output from './Output.svelte';
+
+  const { panel, transcript }: { panel: Panel; transcript: Transcript } = $props();
+
+  const TABS = ['output', 'model', 'changes'] as const;
+  const tabs: HTMLElement[] = $state([]);
+  const call = $derived(panel.call);
+  const opener = document.activeElement;
+
+  onMount(() => tabs[TABS.indexOf(panel.tab)]?.focus());
+
+  function select(index: number) {
+    view.panel = { tab: TABS[index] ?? panel.tab, call };
+    tabs[index]?.focus();
+  }
+
+  function close() {
+    view.panel = null;
+    (opener instanceof HTMLElement && opener.isConnected ? opener : view.messageBox)?.focus();
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    const step = { ArrowRight: 1, ArrowLeft: TABS.length - 1 }[event.key];
+    if (step) select((TABS.indexOf(panel.tab) + step) % TABS.length);
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_element_interactions -->
+<aside aria-label={t.panel.label} onkeydown={onEscape(close)}>
+  <div class="top">
+    <div role="tablist" aria-label={t.panel.label}>
+      {#each TABS as tab, index (tab)}
+        <button
+          role="tab"
+          aria-selected={tab === panel.tab}
+          tabindex={tab === panel.tab ? 0 : -1}
+          bind:this={tabs[index]}
+          onclick={() => select(index)}
+          {onkeydown}
+        >
+          {t.panel.tabs[tab]}
+        </button>
+      {/each}
+    </div>
+    <IconButton icon="cross" label={t.panel.close} onclick={close} />
+  </div>
+  <div class="body" role="tabpanel" aria-label={t.panel.tabs[panel.tab]}>
+    {#if panel.tab === 'changes'}
+      <Changes conversation={transcript.id} revision={transcript.fileRevision} />
+    {:else if call}
+      {#key call}
+        {#if panel.tab === 'output'}<Output {call} target={panel} />{:else}<ModelView {call} />{/if}
+      {/key}
+    {:else}
+      <p class="empty">{t.panel.pickCard}</p>
+    {/if}
+  </div>
+</aside>
+
+<style>
+  aside {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    width: var(--panel-width);
+    border-left: 1px solid var(--line);
+    background: var(--surface);
+  }
+  .top {
+    display: flex;
+    flex: none;
+    align-items: center;
+    justify-content: space-between;
+    height: 45px;
+    padding-inline: 14px 10px;
+    border-bottom: 1px solid var(--line);
+  }
+  [role='tablist'] {
+    display: flex;
+    gap: 18px;
+    height: 100%;
+  }
+  [role='tab'] {
+    color: var(--muted);
+    font-size: 13px;
+    font-weight: 500;
+    white-space: nowrap;
+    outline-offset: -2px;
+  }
+  [aria-selected='true'] {
+    color: var(--ink);
+    box-shadow: 0 2px var(--accent);
+  }
+  .body {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+  .body :global(.tools) {
+    flex: none;
+    gap: 4px;
+    padding: 8px 12px;
+    border-bottom: 1px solid var(--line);
+  }
+  .body :global(.note) {
+    margin: 8px 12px;
+  }
+</style>

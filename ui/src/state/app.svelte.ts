@@ -1,0 +1,192 @@
+// The open project and its conversations.
+
+import { messageOf, onEvents, request } from '../backend';
+import type {
+  Conversation,
+  EntryId,
+  Mode,
+  ModelChoice,
+  NumberedEvent,
+  OpenedProject,
+  Overview,
+  Project,
+} from '../backend';
+import { t } from '../strings';
+import { feedTerminals } from './terminals';
+import { Transcript } from './transcript.svelte';
+import { attempt, perform, view } from './view.svelte';
+
+class App {
+  started = $state(false);
+  startError = $state<string | null>(null);
+  overview = $state.raw<Overview | null>(null);
+  project = $state.raw<Project | null>(null);
+  conversations = $state.raw<Conversation[]>([]);
+  /** Null until the first message of a new conversation is sent. */
+  transcript = $state.raw<Transcript | null>(null);
+  /** Unsent text, by conversation id, or by folder for a new conversation. */
+  drafts = $state<Record<string, string>>({});
+
+  #newMode = $state<Mode>('ask');
+  #listening = false;
+  /** Events that came while a project opens, which may be newer than the reply. */
+  #held: NumberedEvent[] | null = null;
+
+  get mode(): Mode {
+    return this.transcript?.conversation.mode ?? this.#newMode;
+  }
+
+  get draftKey(): string {
+    return String(this.transcript?.id ?? this.project?.path);
+  }
+
+  get needsModel(): boolean {
+    return !this.overview?.model && !this.project?.tour;
+  }
+
+  async start(): Promise<void> {
+    try {
+      if (!this.#listening) await onEvents((events) => events.forEach((event) => this.#apply(event)));
+      this.#listening = true;
+      this.overview = await request({ type: 'overview' });
+      this.startError = null;
+      if (this.overview.folder) await this.openFolder(this.overview.folder);
+      this.started = true;
+    } catch (error) {
+      this.startError = messageOf(error);
+    }
+  }
+
+  pickFolder(): Promise<boolean> {
+    return attempt(async () => {
+      const folder = await request({ type: 'pick_folder' });
+      if (folder) await this.openFolder(folder);
+    });
+  }
+
+  openFolder(folder: string): Promise<boolean> {
+    return attempt(async () => {
+      await this.#open(request({ type: 'open_project', folder }));
+      void this.#readOverview();
+    });
+  }
+
+  startTour(): Promise<boolean> {
+    return attempt(async () => {
+      const tour = request({ type: 'open_tour' });
+      await this.#open(tour.then(({ opened }) => opened));
+      await this.send((await tour).prompt);
+    });
+  }
+
+  /** Shows a conversation, or with null a new one. */
+  show(conversation: Conversation | null): void {
+    view.page = 'conversation';
+    if (conversation && conversation.id === this.transcript?.id) return;
+    view.panel = null;
+    this.#newMode = this.project?.mode ?? 'ask';
+    this.transcript =
+      conversation &&
+      new Transcript(conversation, (before) =>
+        request({ type: 'read_transcript', conversation: conversation.id, before }),
+      );
+    void this.transcript?.load();
+  }
+
+  send(text: string, replacing: EntryId | null = null): Promise<boolean> {
+    return attempt(async () => {
+      const transcript = this.transcript;
+      if (transcript) transcript.following = true;
+      const conversation = transcript?.id ?? (await this.#create());
+      await request({ type: 'send', conversation, text, replacing });
+    });
+  }
+
+  async setMode(mode: Mode): Promise<boolean> {
+    const { transcript } = this;
+    if (!transcript) {
+      this.#newMode = mode;
+      return true;
+    }
+    if (mode !== this.mode) transcript.modeChangedAt = transcript.entries.at(-1)?.id;
+    return perform({ type: 'set_mode', conversation: transcript.id, mode });
+  }
+
+  async delete(conversation: number): Promise<void> {
+    if (!(await perform({ type: 'delete_conversation', conversation }))) return;
+    this.conversations = this.conversations.filter(({ id }) => id !== conversation);
+    if (this.transcript?.id === conversation) this.show(null);
+  }
+
+  modelChosen(model: ModelChoice): void {
+    if (this.overview) this.overview = { ...this.overview, model };
+  }
+
+  leaveTour(): void {
+    this.project = null;
+    this.show(null);
+  }
+
+  async #create(): Promise<number> {
+    const project = this.project?.path ?? '';
+    const conversation = await request({ type: 'new_conversation', project, mode: this.#newMode });
+    if (this.project?.path === project) {
+      this.#list(conversation);
+      this.show(conversation);
+      // What was typed meanwhile belongs to the conversation that now exists.
+      this.drafts[this.draftKey] = this.drafts[project] ?? '';
+      this.drafts[project] = '';
+    }
+    return conversation.id;
+  }
+
+  async #open(opening: Promise<OpenedProject>): Promise<void> {
+    const held: NumberedEvent[] = [];
+    this.#held = held;
+    try {
+      const { project, conversations } = await opening;
+      if (this.#held !== held) return;
+      const same = project.path === this.project?.path;
+      this.project = project;
+      this.conversations = conversations;
+      for (const event of held) this.#applyToProject(event);
+      if (!same) this.show(null);
+    } finally {
+      if (this.#held === held) this.#held = null;
+    }
+  }
+
+  async #readOverview(): Promise<void> {
+    try {
+      this.overview = await request({ type: 'overview' });
+    } catch (error) {
+      view.error = messageOf(error);
+    }
+  }
+
+  #list(conversation: Conversation): void {
+    const others = this.conversations.filter(({ id }) => id !== conversation.id);
+    this.conversations = [conversation, ...others].sort((a, b) => b.updated - a.updated);
+  }
+
+  #applyToProject(event: NumberedEvent): void {
+    if (event.type === 'project' && event.project.path === this.project?.path) this.project = event.project;
+    if (event.type === 'conversation' && event.conversation.project === this.project?.path)
+      this.#list(event.conversation);
+  }
+
+  #apply(event: NumberedEvent): void {
+    this.#held?.push(event);
+    this.#applyToProject(event);
+    this.transcript?.apply(event);
+    feedTerminals(event);
+    if (event.type === 'quit_asked') {
+      view.confirm({ ...t.quitting, commands: event.running, confirm: () => perform({ type: 'quit' }) });
+    } else if (event.type === 'missed') {
+      if (this.project) void this.openFolder(this.project.path);
+      void this.transcript?.load();
+    }
+  }
+}
+
+export const app = new App();

@@ -1,0 +1,102 @@
+// The conversation on screen: its newest pages, kept current by events.
+
+import { SvelteMap } from 'svelte/reactivity';
+import { messageOf } from '../backend';
+import type { Conversation, Entry, EntryId, Job, NumberedEvent, TranscriptPage } from '../backend';
+import { applyEvent, changedFiles, conversationOf } from './entries';
+
+/** Twice this many entries may gather before the oldest are let go. */
+const KEPT_ENTRIES = 300;
+
+export class Transcript {
+  conversation: Conversation;
+  entries = $state.raw<Entry[]>([]);
+  jobs = $state.raw<Job[]>([]);
+  more = $state(false);
+  loaded = $state(false);
+  error = $state<string | null>(null);
+  /** Goes up whenever the conversation's diff may have changed. */
+  fileRevision = $state(0);
+  /** The view stays at the end as entries arrive. */
+  following = $state(true);
+  /** The last entry when the mode was changed: what came before is no plan. */
+  modeChangedAt = $state<EntryId>();
+  editing = $state<{ id: EntryId; text: string } | null>(null);
+  /** What the person opened or closed. It is kept here because rows leave the DOM. */
+  readonly unfolded = new SvelteMap<string, boolean>();
+
+  readonly id: number;
+  #read: (before: EntryId | null) => Promise<TranscriptPage>;
+  #asOf = 0;
+  /** Events that came while the newest page loads. */
+  #held: NumberedEvent[] | null = null;
+  #readingEarlier = false;
+
+  constructor(conversation: Conversation, read: (before: EntryId | null) => Promise<TranscriptPage>) {
+    this.conversation = $state.raw(conversation);
+    this.id = conversation.id;
+    this.#read = read;
+  }
+
+  get busy(): boolean {
+    const { type } = this.conversation.activity;
+    return type !== 'idle' && type !== 'failed';
+  }
+
+  async load(): Promise<void> {
+    const held: NumberedEvent[] = [];
+    this.#held = held;
+    this.error = null;
+    try {
+      const page = await this.#read(null);
+      if (this.#held !== held) return;
+      this.conversation = page.conversation;
+      this.entries = page.entries;
+      this.jobs = page.jobs;
+      this.more = page.more;
+      this.#asOf = page.as_of;
+      this.loaded = true;
+      this.fileRevision++;
+    } catch (error) {
+      if (this.#held !== held) return;
+      this.error = messageOf(error);
+    }
+    this.#held = null;
+    for (const event of held) this.apply(event);
+  }
+
+  async loadEarlier(): Promise<void> {
+    const first = this.entries[0];
+    if (!first || !this.more || this.#readingEarlier || this.error) return;
+    this.#readingEarlier = true;
+    try {
+      const page = await this.#read(first.id);
+      if (this.entries[0]?.id !== first.id) return;
+      this.entries = [...page.entries, ...this.entries];
+      this.more = page.more;
+    } catch (error) {
+      this.error = messageOf(error);
+    } finally {
+      this.#readingEarlier = false;
+    }
+  }
+
+  apply(event: NumberedEvent): void {
+    if (this.#held) {
+      this.#held.push(event);
+      return;
+    }
+    if (event.number <= this.#asOf) return;
+    if (event.type === 'conversation' && event.conversation.id === this.id) this.conversation = event.conversation;
+    if (event.type === 'jobs' && event.conversation === this.id) this.jobs = event.jobs;
+    if (event.type === 'branched' && event.conversation === this.id) void this.load();
+    if (event.type === 'entry' && conversationOf(event.entry.id) === this.id) {
+      if (changedFiles(event.entry) || event.entry.body.type === 'undone') this.fileRevision++;
+    }
+    this.entries = applyEvent(this.entries, event, this.id, this.more);
+    if (this.following && this.entries.length > 2 * KEPT_ENTRIES) {
+      this.entries = this.entries.slice(-KEPT_ENTRIES);
+      this.more = true;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { expect, test } from 'vitest';
+import type { Conversation, Entry, NumberedEvent, TranscriptPage } from '../backend';
+import { Transcript } from './transcript.svelte';
+
+const conversation: Conversation = {
+  id: 1,
+  project: '/ledger',
+  title: '',
+  updated: 0,
+  activity: { type: 'working' },
+  mode: 'ask',
+  meter: { context_used: 0, context_limit: 0, input: 0, cached: 0, output: 0, dollars: null },
+};
+
+const said = (id: string, text: string): Entry => ({ id, body: { type: 'text', text } });
+const put = (number: number, id: string, text: string): NumberedEvent => ({
+  number,
+  type: 'entry',
+  entry: said(id, text),
+});
+const append = (number: number, entry: string, text: string): NumberedEvent => ({
+  number,
+  type: 'append',
+  entry,
+  text,
+});
+
+/** A transcript whose reads are answered by the test, in any order. */
+function open() {
+  const reads: ((page: TranscriptPage) => void)[] = [];
+  const transcript = new Transcript(conversation, () => new Promise((resolve) => reads.push(resolve)));
+  void transcript.load();
+  const reply = async (read: number, entries: Entry[], as_of: number, more = false) => {
+    reads[read]?.({ conversation, entries, more, jobs: [], as_of });
+    await Promise.resolve();
+  };
+  return { transcript, reply };
+}
+
+const page = said('1.5.0', 'a');
+
+const cases: [string, NumberedEvent[], Entry[]][] = [
+  ['appends text', [append(11, '1.5.0', 'b')], [said('1.5.0', 'ab')]],
+  ['skips what the page holds', [append(10, '1.5.0', 'a'), append(11, '1.5.0', 'b')], [said('1.5.0', 'ab')]],
+  [
+    'adds, and replaces in place',
+    [put(11, '1.6.0', 'b'), put(12, '1.5.0', 'c')],
+    [said('1.5.0', 'c'), said('1.6.0', 'b')],
+  ],
+  ['retracts', [put(11, '1.6.0', 'b'), { number: 12, type: 'retract', entries: ['1.6.0'] }], [page]],
+  ['leaves out other conversations', [put(11, '11.6.0', 'b'), append(12, '11.5.0', 'c')], [page]],
+  ['leaves out entries of earlier pages', [put(11, '1.4.0', 'b')], [page]],
+];
+
+test.each(cases)('%s, before or after the page arrives', async (_, events, expected) => {
+  for (let early = 0; early <= events.length; early++) {
+    const { transcript, reply } = open();
+    events.slice(0, early).forEach((event) => transcript.apply(event));
+    await reply(0, [page], 10, true);
+    events.slice(early).forEach((event) => transcript.apply(event));
+    expect(transcript.entries).toEqual(expected);
+  }
+});
+
+test('reads again after a branch, and drops an earlier page of the old one', async () => {
+  const { transcript, reply } = open();
+  await reply(0, [page], 10, true);
+  void transcript.loadEarlier();
+  transcript.apply({ number: 11, type: 'branched', conversation: 1 });
+  await reply(2, [said('1.9.0', 'new')], 11);
+  await reply(1, [said('1.4.0', 'old')], 10);
+  expect(transcript.entries).toEqual([said('1.9.0', 'new')]);
+});
+
+test.each([true, false])('lets old entries go only while following the end (%s)', async (following) => {
+  const { transcript, reply } = open();
+  await reply(0, [], 0);
+  transcript.following = following;
+  for (let number = 1; number <= 1000; number++) transcript.apply(put(number, `1.${number}.0`, ''));
+  expect(transcript.entries.length < 1000).toBe(following);
+  expect(transcript.more).toBe(following);
+  expect(transcript.entries.at(-1)?.id).toBe('1.1000.0');
+});

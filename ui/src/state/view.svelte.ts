@@ -1,0 +1,69 @@
+// What is open in the window: the page, the side panel, a dialog, an error.
+
+import { SvelteSet } from 'svelte/reactivity';
+import { messageOf, request } from '../backend';
+import type { EntryId, Prompt, Request, UndoScope, WindowRequest } from '../backend';
+
+export type Page = 'conversation' | 'tools' | 'permissions' | 'settings';
+
+export interface Panel {
+  tab: 'output' | 'model' | 'changes';
+  call: EntryId | null;
+  /** The line of the output to jump to. */
+  line?: number;
+}
+
+export interface PendingCall {
+  id: EntryId;
+  tool: string;
+  prompt: Prompt;
+}
+
+export interface Confirmation {
+  title: string;
+  hint: string;
+  action: string;
+  commands?: string[];
+  confirm: () => unknown;
+}
+
+type Dialog =
+  | { type: 'setup' }
+  | { type: 'undo'; scope: UndoScope; afterwards?: () => void }
+  | { type: 'answer'; calls: PendingCall[] }
+  | ({ type: 'confirm' } & Confirmation);
+
+class View {
+  page = $state<Page>('conversation');
+  panel = $state.raw<Panel | null>(null);
+  dialog = $state.raw<Dialog | null>(null);
+  error = $state<string | null>(null);
+  sideBySide = $state(false);
+  messageBox = $state<HTMLTextAreaElement>();
+  /** Banners that the person has closed. */
+  readonly dismissed = new SvelteSet<string>();
+
+  undo(scope: UndoScope, afterwards?: () => void): void {
+    this.dialog = { type: 'undo', scope, afterwards };
+  }
+
+  confirm(confirmation: Confirmation): void {
+    this.dialog = { type: 'confirm', ...confirmation };
+  }
+}
+
+export const view = new View();
+
+/** Does something that the person asked for, shows why if it fails, and says whether it worked. */
+export async function attempt(action: () => Promise<unknown>): Promise<boolean> {
+  view.error = null;
+  try {
+    await action();
+    return true;
+  } catch (error) {
+    view.error = messageOf(error);
+    return false;
+  }
+}
+
+export const perform = (action: Request | WindowRequest) => attempt(() => request(action));

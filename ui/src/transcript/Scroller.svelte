@@ -1,0 +1,192 @@
+<!-- @component
+Draws the rows near the screen, with blank space standing in for the rest. It either follows the end
+or holds one row still. WebKit has no scroll anchoring of its own, so both are done here.
+-->
+<script lang="ts" generics="Row extends { key: string }">
+  import { onDestroy, untrack, type Snippet } from 'svelte';
+  import Icon from '../controls/Icon.svelte';
+  import { t } from '../strings';
+
+  interface Props {
+    rows: Row[];
+    following: boolean;
+    /** Rows are arriving. */
+    live: boolean;
+    /** Called while the first row is drawn. */
+    onstart: () => void;
+    row: Snippet<[Row]>;
+    footer: Snippet;
+  }
+  let { rows, following = $bindable(), live, onstart, row, footer }: Props = $props();
+
+  const GUESSED_HEIGHT = 64;
+  const SPARE_PIXELS = 700;
+  const NEAR_END_PIXELS = 32;
+
+  let scroller: HTMLElement | undefined;
+  let list: HTMLElement | undefined;
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- `measured` announces a whole round of changes at once.
+  const heights = new Map<string, number>();
+  let measured = $state(0);
+  let viewport = $state(0);
+  let awayFromEnd = $state(false);
+  /** The row at the top of the view, and how far the view has gone into it. */
+  let anchor = $state.raw({ key: '', offset: 0 });
+  /** Where that row began, and where the view was, when last looked at. */
+  let anchorTop = 0;
+  let scrollTop = 0;
+
+  /** The top of each row, and then the bottom of the last. */
+  const tops = $derived.by(() => {
+    void measured;
+    let top = 0;
+    return [0, ...rows.map(({ key }) => (top += heights.get(key) ?? GUESSED_HEIGHT))];
+  });
+  const total = $derived(tops.at(-1) ?? 0);
+  const indexAt = (pixels: number) =>
+    Math.max(
+      0,
+      Math.min(
+        rows.length - 1,
+        tops.findLastIndex((top) => top <= pixels),
+      ),
+    );
+  const heldTop = $derived(following ? undefined : tops[rows.findIndex(({ key }) => key === anchor.key)]);
+  const viewTop = $derived(heldTop === undefined ? total - viewport : heldTop + anchor.offset);
+  const first = $derived(indexAt(viewTop - SPARE_PIXELS));
+  const end = $derived(Math.min(rows.length, indexAt(viewTop + viewport + SPARE_PIXELS) + 1));
+
+  const distanceToEnd = (element: HTMLElement) => element.scrollHeight - element.clientHeight - element.scrollTop;
+
+  function hold() {
+    // A row that has been measured will not jump when its neighbours are.
+    const top = indexAt(scrollTop);
+    const known = rows.slice(top, indexAt(scrollTop + viewport) + 1).findIndex(({ key }) => heights.has(key));
+    const index = top + Math.max(0, known);
+    anchorTop = tops[index] ?? 0;
+    anchor = { key: rows[index]?.key ?? '', offset: scrollTop - anchorTop };
+    following = false;
+  }
+
+  function onscroll() {
+    if (!scroller || scroller.scrollTop === scrollTop) return;
+    const down = scroller.scrollTop > scrollTop;
+    scrollTop = scroller.scrollTop;
+    const distance = distanceToEnd(scroller);
+    awayFromEnd = distance > NEAR_END_PIXELS;
+    if (distance < 1 || (down && (following || !awayFromEnd))) following = true;
+    else hold();
+  }
+
+  /** Takes the rows' real heights, and puts the view back where it belongs. */
+  function settle() {
+    if (!scroller || !list) return;
+    let changed = false;
+    for (const element of list.querySelectorAll<HTMLElement>(':scope > [data-key]')) {
+      const key = element.dataset.key ?? '';
+      const { height } = element.getBoundingClientRect();
+      changed ||= heights.get(key) !== height;
+      heights.set(key, height);
+    }
+    if (changed) measured++;
+    viewport = scroller.clientHeight;
+    if (heldTop === undefined) {
+      following = true;
+      scroller.scrollTop = scroller.scrollHeight;
+    } else if (heldTop !== anchorTop) {
+      scroller.scrollTop = scrollTop + heldTop - anchorTop;
+      anchorTop = heldTop;
+    }
+    scrollTop = scroller.scrollTop;
+    awayFromEnd = distanceToEnd(scroller) > NEAR_END_PIXELS;
+  }
+
+  const resizes = new ResizeObserver(settle);
+  onDestroy(() => resizes.disconnect());
+
+  function watchSize(element: HTMLElement) {
+    resizes.observe(element);
+    return () => resizes.unobserve(element);
+  }
+
+  $effect(() => {
+    void [rows, first, end, following];
+    untrack(settle);
+  });
+
+  $effect(() => {
+    if (first === 0 && rows.length) untrack(onstart);
+  });
+
+  // A smooth scroll starts slowly, and following the end would cancel it before it showed.
+  function leaveEnd(upward: boolean) {
+    if (upward && following && scrollTop > 0) hold();
+  }
+
+  function onkeydown({ key, target }: KeyboardEvent) {
+    if (target !== scroller) return;
+    leaveEnd(['ArrowUp', 'PageUp', 'Home'].includes(key));
+    if (key === 'End') following = true;
+  }
+
+  /** What the person unfolds opens downward, under the pointer. */
+  function onclickcapture({ target }: MouseEvent) {
+    if (!live && target instanceof Element && target.closest('[aria-expanded]')) hold();
+  }
+</script>
+
+<div class="frame">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
+  <div
+    class="scroller"
+    role="region"
+    aria-label={t.transcript.label}
+    tabindex="0"
+    bind:this={scroller}
+    {@attach watchSize}
+    {onscroll}
+    {onkeydown}
+    {onclickcapture}
+    onwheel={(event) => leaveEnd(event.deltaY < 0)}
+  >
+    <div class="column" bind:this={list} {@attach watchSize}>
+      <div style:height="{tops[first]}px"></div>
+      {#each rows.slice(first, end) as shown (shown.key)}
+        <div class="entry" data-key={shown.key}>{@render row(shown)}</div>
+      {/each}
+      <div style:height="{total - (tops[end] ?? total)}px"></div>
+      {@render footer()}
+    </div>
+  </div>
+  {#if !following && awayFromEnd}
+    <button class="button" onclick={() => (following = true)}><Icon name="down" />{t.transcript.latest}</button>
+  {/if}
+</div>
+
+<style>
+  .frame {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+  }
+  .scroller {
+    height: 100%;
+    overflow: hidden auto;
+    overflow-anchor: none;
+  }
+  .column {
+    padding-block: 12px 6px;
+  }
+  .entry {
+    display: flow-root;
+    padding-block: 5px;
+  }
+  .button {
+    position: absolute;
+    bottom: 8px;
+    left: 50%;
+    border-radius: 99px;
+    box-shadow: var(--shadow);
+    transform: translateX(-50%);
+  }
+</style>

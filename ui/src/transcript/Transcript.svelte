@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { messageOf } from '../backend';
+  import Calls from '../cards/Calls.svelte';
+  import Failure from '../controls/Failure.svelte';
+  import Icon from '../controls/Icon.svelte';
+  import type { Transcript } from '../state/transcript.svelte';
+  import { perform, view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import Entry from './Entry.svelte';
+  import { rowsOf } from './rows';
+  import Scroller from './Scroller.svelte';
+
+  const { transcript }: { transcript: Transcript } = $props();
+
+  const busy = $derived(transcript.busy);
+  const rows = $derived(rowsOf(transcript.entries, busy));
+  const activity = $derived(transcript.conversation.activity);
+
+  function retry() {
+    transcript.following = true;
+    void perform({ type: 'retry', conversation: transcript.id });
+  }
+</script>
+
+{#if transcript.error}
+  <div class="column status"><Failure message={transcript.error} retry={() => transcript.load()} /></div>
+{/if}
+<Scroller {rows} live={busy} bind:following={transcript.following} onstart={() => transcript.loadEarlier()}>
+  {#snippet row(row)}
+    <svelte:boundary>
+      {#if row.type === 'entry'}
+        <Entry {transcript} entry={row.entry} />
+      {:else if row.type === 'calls'}
+        <Calls calls={row.calls} />
+      {:else}
+        <div class="turn-end row">
+          <button class="link row" disabled={busy} onclick={() => view.undo({ type: 'turn', entry: row.entry })}>
+            <Icon name="undo" />{t.transcript.undoTurn}
+          </button>
+          <button class="link" onclick={() => (view.panel = { tab: 'changes', call: view.panel?.call ?? null })}>
+            {t.transcript.reviewChanges}
+          </button>
+        </div>
+      {/if}
+      {#snippet failed(error, reset)}<Failure
+          message={t.transcript.cannotDraw(messageOf(error))}
+          retry={reset}
+        />{/snippet}
+    </svelte:boundary>
+  {/snippet}
+  {#snippet footer()}
+    <div class="status">
+      {#if !transcript.loaded && !transcript.error}
+        <p class="muted">{t.loading}</p>
+      {:else if activity.type === 'working'}
+        <p class="row muted"><Icon name="spinner" />{t.transcript.working}</p>
+      {:else if activity.type === 'retrying'}
+        <p class="note">
+          {activity.reason} <strong>{t.transcript.retrying(activity.attempt, activity.delay_millis)}</strong>
+        </p>
+      {:else if activity.type === 'failed'}
+        <div class="note row wrap failed" role="alert">
+          <span class="grow bad">{activity.error.message}</span>
+          {#if activity.error.code === 'setup'}
+            <button class="button" onclick={() => (view.dialog = { type: 'setup' })}>{t.welcome.setUp}</button>
+          {/if}
+          <button class="button" onclick={retry}>{t.transcript.retry}</button>
+        </div>
+      {/if}
+    </div>
+  {/snippet}
+</Scroller>
+
+<style>
+  .status {
+    padding-block: 5px;
+  }
+  .failed {
+    background: var(--removed);
+  }
+  .turn-end {
+    gap: 16px;
+    font-size: 12.5px;
+  }
+  .turn-end .row {
+    gap: 5px;
+  }
+</style>

@@ -1,0 +1,130 @@
+<script lang="ts">
+  import type { EntryId } from '../backend';
+  import IconButton from '../controls/IconButton.svelte';
+  import { isSend, onEscape } from '../controls/keys';
+  import { app } from '../state/app.svelte';
+  import type { Transcript } from '../state/transcript.svelte';
+  import { perform, view } from '../state/view.svelte';
+  import { t } from '../strings';
+  import { tick } from 'svelte';
+
+  const { transcript, id, text, branches }: { transcript: Transcript; id: EntryId; text: string; branches: EntryId[] } =
+    $props();
+
+  const REWINDS = ['both', 'conversation', 'files'] as const;
+  let rewind = $state<(typeof REWINDS)[number]>('both');
+  let field = $state<HTMLElement>();
+
+  const editing = $derived(transcript.editing?.id === id ? transcript.editing : null);
+  const at = $derived(branches.indexOf(id));
+
+  async function edit() {
+    transcript.editing = { id, text };
+    await tick();
+    field?.focus();
+  }
+
+  function stopEditing() {
+    transcript.editing = null;
+    view.messageBox?.focus();
+  }
+
+  function resend() {
+    const edited = editing?.text.trim();
+    if (!edited || transcript.busy) return;
+    const replacing = rewind === 'files' ? null : id;
+    const send = async () => (await app.send(edited, replacing)) && stopEditing();
+    if (rewind === 'conversation') void send();
+    else view.undo({ type: 'since', entry: id }, send);
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    if (!isSend(event)) return onEscape(stopEditing)(event);
+    event.preventDefault();
+    resend();
+  }
+</script>
+
+{#snippet switcher(icon: 'left' | 'right', label: string, entry: EntryId | undefined)}
+  <IconButton
+    {icon}
+    {label}
+    disabled={!entry || transcript.busy}
+    onclick={() => entry && perform({ type: 'switch_branch', entry })}
+  />
+{/snippet}
+
+{#if editing}
+  <div class="editor box stack">
+    <textarea aria-label={t.transcript.editing} rows="3" bind:this={field} bind:value={editing.text} {onkeydown}
+    ></textarea>
+    <div class="row wrap choices" role="radiogroup" aria-label={t.transcript.rewind}>
+      <span class="muted">{t.transcript.rewind}</span>
+      {#each REWINDS as value (value)}
+        <label class="row">
+          <input type="radio" name="rewind" {value} bind:group={rewind} />{t.transcript.rewinds[value]}
+        </label>
+      {/each}
+    </div>
+    <div class="row">
+      <small class="grow">{t.transcript.rewindHints[rewind]}</small>
+      <button class="button" onclick={stopEditing}>{t.cancel}</button>
+      <button class="button primary" disabled={!editing.text.trim() || transcript.busy} onclick={resend}>
+        {t.transcript.resend}
+      </button>
+    </div>
+  </div>
+{:else}
+  <div class="message">
+    <span class="edit">
+      <IconButton icon="pencil" label={t.transcript.edit} disabled={transcript.busy} onclick={edit} />
+    </span>
+    <p>{text}</p>
+  </div>
+  {#if branches.length > 1}
+    <div class="branches">
+      {@render switcher('left', t.transcript.previousBranch, branches[at - 1])}
+      <small>{t.transcript.branch(at + 1, branches.length)}</small>
+      {@render switcher('right', t.transcript.nextBranch, branches[at + 1])}
+    </div>
+  {/if}
+{/if}
+
+<style>
+  .message,
+  .branches {
+    display: flex;
+    align-items: center;
+    justify-content: flex-end;
+    gap: 4px;
+  }
+  .message {
+    margin-top: 6px;
+  }
+  p {
+    max-width: 85%;
+    max-height: 50vh;
+    padding: 8px 14px;
+    overflow-y: auto;
+    border-radius: 12px;
+    background: var(--hover);
+    font-size: 14px;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+  }
+  .message:not(:hover, :focus-within) .edit :global(button) {
+    color: var(--edge);
+  }
+  .editor {
+    padding: 12px;
+  }
+  textarea {
+    resize: vertical;
+  }
+  .choices {
+    gap: 4px 14px;
+  }
+  label {
+    gap: 5px;
+  }
+</style>

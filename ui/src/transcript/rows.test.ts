@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import type { Entry, Outcome } from '../backend';
+import { rowsOf } from './rows';
+
+const user = (id: string): Entry => ({ id, body: { type: 'user', text: '', branches: [id] } });
+
+function call(id: string, batch: number | null, changed = 0): Entry {
+  const changes = { files: [], total: changed, observed: false, uncovered: [] };
+  const outcome: Outcome = {
+    status: 'succeeded',
+    summary: '',
+    detail: { type: 'none' },
+    millis: 0,
+    tokens: 0,
+    saved: null,
+    changes,
+  };
+  const intent = { target: '', note: null, group: null };
+  return { id, body: { type: 'call', card: { tool: 'Bash', intent, batch, state: { type: 'done', outcome } } } };
+}
+
+const cases: [string, Entry[], boolean, string[]][] = [
+  ['groups a batch', [call('1.1.0', 0), call('1.1.1', 0), call('1.1.2', 1)], false, ['2 calls', '1 calls']],
+  ['keeps messages apart', [call('1.1.0', 0), call('1.3.0', 0)], false, ['1 calls', '1 calls']],
+  ['does not group calls with no batch', [call('1.1.0', null), call('1.1.1', null)], false, ['1 calls', '1 calls']],
+  [
+    'ends only turns that changed files',
+    [call('1.1.0', null, 1), user('1.2.0'), call('1.3.0', null)],
+    false,
+    ['1 calls', 'turn_end', 'entry', '1 calls'],
+  ],
+  ['ends the last turn once it is over', [call('1.1.0', null, 1)], false, ['1 calls', 'turn_end']],
+  ['does not end a turn at work', [call('1.1.0', null, 1)], true, ['1 calls']],
+];
+
+test.each(cases)('%s', (_, entries, busy, expected) => {
+  expect(rowsOf(entries, busy).map((row) => (row.type === 'calls' ? `${row.calls.length} calls` : row.type))).toEqual(
+    expected,
+  );
+});

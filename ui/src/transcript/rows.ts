@@ -1,0 +1,41 @@
+// Turns entries into the rows that are drawn.
+
+import type { Entry, EntryBody, EntryId } from '../backend';
+import { changedFiles, messageNumberOf } from '../state/entries';
+
+export type Call = Entry & { body: Extract<EntryBody, { type: 'call' }> };
+
+export type Row = { key: string } & (
+  | { type: 'entry'; entry: Entry }
+  | { type: 'calls'; calls: Call[] }
+  /** Ends a turn that changed files. `entry` is one of its calls. */
+  | { type: 'turn_end'; entry: EntryId }
+);
+
+export const isCall = (entry: Entry): entry is Call => entry.body.type === 'call';
+
+function ranTogether(one: Call | undefined, other: Call): boolean {
+  const { batch } = other.body.card;
+  return batch !== null && one?.body.card.batch === batch && messageNumberOf(one.id) === messageNumberOf(other.id);
+}
+
+/** While `busy`, the last turn is not over. */
+export function rowsOf(entries: Entry[], busy: boolean): Row[] {
+  const rows: Row[] = [];
+  let changer: EntryId | null = null;
+  const endTurn = () => {
+    if (changer) rows.push({ key: `end ${changer}`, type: 'turn_end', entry: changer });
+    changer = null;
+  };
+
+  for (const entry of entries) {
+    if (entry.body.type === 'user') endTurn();
+    if (changedFiles(entry)) changer = entry.id;
+    const last = rows.at(-1);
+    if (!isCall(entry)) rows.push({ key: entry.id, type: 'entry', entry });
+    else if (last?.type === 'calls' && ranTogether(last.calls[0], entry)) last.calls.push(entry);
+    else rows.push({ key: entry.id, type: 'calls', calls: [entry] });
+  }
+  if (!busy) endTurn();
+  return rows;
+}
