@@ -63,7 +63,7 @@
 
 <style>
   .window {
-    --panel-width: clamp(370px, 36vw, 760px);
+    --panel-width: clamp(370px, 33vw, 760px);
     display: flex;
     height: 100%;
   }

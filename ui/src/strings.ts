@@ -44,7 +44,7 @@ export const t = {
     setUp: 'Set up a model',
     setUpHint: 'Use your own key, a company gateway or a model on this computer.',
     tour: 'Take the tour',
-    tourHint: 'A scripted model works on a scratch copy of a sample project. No key needed.',
+    tourHint: 'A scripted model on a scratch copy of a sample project. No key needed.',
     open: 'Open a folder…',
     openHint: 'Choose the project that you want to work on.',
     recent: 'Recent folders',
@@ -103,6 +103,7 @@ export const t = {
     working: 'Working…',
     retrying: (attempt: number, millis: number) => `Trying again in ${duration(millis)} (attempt ${attempt}).`,
     retry: 'Retry',
+    queue: (calls: number) => `${count(calls, 'more call')} queued`,
     cannotDraw: (why: string) => `This entry cannot be drawn (${why}). The rest of the conversation is unharmed.`,
     edit: 'Edit message',
     editing: 'Edited message',
@@ -181,7 +182,7 @@ export const t = {
 
   prompt: {
     label: 'Permission request',
-    request: 'What would run',
+
     folder: 'in',
     once: 'Allow once',
     always: 'Always allow',
@@ -334,7 +335,7 @@ export const t = {
   },
 
   settings: {
-    model: 'Model',
+    model: 'Provider and model',
     storage: 'Storage',
     outputs: 'Saved outputs',
     outputsHint: 'Full outputs that were too long for the model. Once cleared, they cannot be opened again.',

@@ -12,8 +12,7 @@
 {#if preview.type === 'change'}
   <p><code><Exact text={preview.file.path} /></code> <Counts file={preview.file} /></p>
 {:else}
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <pre role="group" aria-label={t.prompt.request} tabindex="0">{#if preview.type === 'text'}<Exact
+  <pre>{#if preview.type === 'text'}<Exact
         text={preview.text}
         multiline
       />{:else}{#each preview.pieces as { text, marked }, index (index)}{#if marked}<mark
@@ -30,8 +29,6 @@
   }
   /* Right-to-left letters must not reorder the parts of a command. */
   pre {
-    max-height: 30vh;
-    overflow-y: auto;
     font-size: 13px;
     line-height: 22px;
     direction: ltr;

@@ -10,6 +10,9 @@
 
   const grouped = $derived(calls.length > 1);
   const cards = $derived(calls.map(({ body }) => body.card));
+  const asks = ({ body }: Call) => Number(body.card.state.type === 'asking');
+  /** Questions come last, where the eye is, however long the group. */
+  const ordered = $derived(calls.toSorted((a, b) => asks(a) - asks(b)));
   const outcomes = $derived(cards.flatMap(({ state }) => (state.type === 'done' ? [state.outcome] : [])));
 </script>
 
@@ -29,7 +32,7 @@
       {/if}
     </div>
   {/if}
-  {#each calls as call (call.id)}<Card id={call.id} card={call.body.card} {grouped} />{/each}
+  {#each ordered as call (call.id)}<Card id={call.id} card={call.body.card} {grouped} />{/each}
 </div>
 
 <style>

@@ -28,6 +28,11 @@
   const key = $derived(`${card.state.type} ${id}`);
   const open = $derived(app.transcript?.unfolded.get(key) ?? noteworthy);
   const unfold = (open: boolean) => app.transcript?.unfolded.set(key, open);
+  /** The heading may cut the target short, so a card opened by hand gives it in full. */
+  const spelledOut = $derived(
+    app.transcript?.unfolded.get(key) &&
+      (card.intent.note || card.intent.target.length > 30 || (!outcome && stage !== 'running')),
+  );
   const slim = $derived(grouped && !open && stage !== 'asking');
 </script>
 
@@ -44,7 +49,7 @@
     <div class="heading">
       <button class="row grow" aria-expanded={open} onclick={() => unfold(!open)}>
         <StageIcon {stage} />
-        <strong>{card.tool}</strong>
+        <strong class="clip">{card.tool}</strong>
         <code class="clip" title={card.intent.note ?? card.intent.target}>
           <Exact text={card.intent.target.slice(0, 300)} />
         </code>
@@ -72,8 +77,7 @@
         <IconButton icon="panel" label={t.card.openPanel} onclick={() => (view.panel = { tab: 'output', call: id })} />
       {/if}
     </div>
-    <!-- The heading has room for only a short target, and none for the note. -->
-    {#if open && (card.intent.note || card.intent.target.length > 50 || card.intent.target.includes('\n')) && (!noteworthy || app.transcript?.unfolded.has(key))}
+    {#if spelledOut}
       <div class="intent part">
         {#if card.intent.note}<p class="muted">{card.intent.note}</p>{/if}
         <pre><Exact text={card.intent.target} multiline /></pre>
@@ -98,7 +102,6 @@
   .card {
     --lines-height: min(340px, 36vh);
     font-size: 13px;
-    container-type: inline-size;
   }
   .grouped:not(.slim) {
     margin: 4px 6px;
@@ -135,14 +138,18 @@
     margin-inline: 4px;
   }
   strong {
-    white-space: nowrap;
+    flex: none;
+    max-width: 45%;
+  }
+  .heading code {
+    min-width: 8ch;
   }
   .slim strong {
     font-weight: 400;
   }
   .facts {
     flex: none;
-    max-width: 55%;
+    max-width: 45%;
     font-size: 12.5px;
   }
   .after::before {
@@ -167,8 +174,9 @@
   .card :global(.foot .button:not(.primary, .danger)) {
     color: var(--ink);
   }
-  @container (width < 480px) {
-    .cost {
+  /* Not a container query: WebKit lays those out in passes, which moves the scroll position. */
+  @media (max-width: 900px) {
+    :global(.with-panel) .cost {
       display: none;
     }
   }

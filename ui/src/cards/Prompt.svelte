@@ -48,7 +48,14 @@
     {#key prompt}<Diff source={{ type: 'pending', call: id }} path={prompt.preview.file.path} />{/key}
   {/if}
   <div class={['words why', { under: prompt.preview.type !== 'change' }]}>
-    <p class="muted"><Exact text={prompt.reason} multiline /></p>
+    <div class="row">
+      <p class="grow muted"><Exact text={prompt.reason} multiline /></p>
+      {#if prompt.can_rehearse}
+        <button class="link row" onclick={() => rehearsal.run(() => request({ type: 'rehearse', call: id }))}>
+          {#if rehearsal.running}<Icon name="spinner" />{t.prompt.rehearsing}{:else}{t.prompt.rehearse}{/if}
+        </button>
+      {/if}
+    </div>
     {#each prompt.warnings as warning, index (index)}
       <p class="note bad row"><Icon name="warning" /><span><Exact text={warning} multiline /></span></p>
     {/each}
@@ -98,11 +105,7 @@
           {t.prompt.conversation}
         </button>
       {/if}
-      {#if prompt.can_rehearse}
-        <button class="button" onclick={() => rehearsal.run(() => request({ type: 'rehearse', call: id }))}>
-          {#if rehearsal.running}<Icon name="spinner" />{t.prompt.rehearsing}{:else}{t.prompt.rehearse}{/if}
-        </button>
-      {/if}
+
       <button class="button push" onclick={() => (denying = true)}>{t.prompt.denyFirst}</button>
     {/if}
   </fieldset>

@@ -10,7 +10,7 @@
     spinner: 'M8 2.5A5.5 5.5 0 1 1 2.5 8',
     clock: 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2m0 3v3.2l2 1.3',
     ban: 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M3.8 3.8l8.4 8.4',
-    stop: 'M4 4h8v8H4z',
+    stop: 'M3.5 3.5h9v9h-9z',
     panel: 'M2 3h12v10H2zm7.5 0v10',
     trash: 'M2.5 4.5h11M6 4.5v-2h4v2m-6 0 .5 9h7l.5-9',
     pencil: 'm10.5 2.5 3 3-8 8h-3v-3z',
@@ -28,7 +28,13 @@
   const { name, size = 14 }: { name: IconName; size?: number } = $props();
 </script>
 
-<svg class={{ spin: name === 'spinner' }} width={size} height={size} viewBox="0 0 16 16" aria-hidden="true">
+<svg
+  class={{ spin: name === 'spinner', solid: name === 'stop' }}
+  width={size}
+  height={size}
+  viewBox="0 0 16 16"
+  aria-hidden="true"
+>
   <path d={paths[name]} />
 </svg>
 
@@ -41,6 +47,9 @@
     stroke-width: 1.5;
     stroke-linecap: round;
     stroke-linejoin: round;
+  }
+  .solid {
+    fill: currentColor;
   }
   /* Few steps mean few repaints where the webview draws without a GPU. */
   @media (prefers-reduced-motion: no-preference) {

@@ -105,7 +105,7 @@
     z-index: 5;
     top: calc(100% + 6px);
     left: 0;
-    width: 340px;
+    width: min(420px, 44vw);
     max-height: 70vh;
     padding: 4px;
     overflow-y: auto;

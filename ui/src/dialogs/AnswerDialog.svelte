@@ -7,6 +7,7 @@
   import { Task } from '../state/task.svelte';
   import { view, type PendingCall } from '../state/view.svelte';
   import { t } from '../strings';
+  import Exact from '../text/Exact.svelte';
   import Dialog from './Dialog.svelte';
 
   const { calls }: { calls: PendingCall[] } = $props();
@@ -34,8 +35,8 @@
         </label>
         <div>
           <Asked preview={prompt.preview} />
-          <small>{prompt.reason}</small>
-          {#each prompt.warnings as warning, index (index)}<p class="bad">{warning}</p>{/each}
+          <small><Exact text={prompt.reason} /></small>
+          {#each prompt.warnings as warning, index (index)}<p class="bad"><Exact text={warning} /></p>{/each}
         </div>
       </li>
     {/each}

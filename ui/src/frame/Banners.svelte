@@ -74,7 +74,7 @@
 <style>
   .banners {
     flex: none;
-    max-height: 26vh;
+    max-height: 32vh;
     overflow-y: auto;
   }
   .banner {

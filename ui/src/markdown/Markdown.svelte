@@ -34,8 +34,12 @@
     :is(ul, ol) {
       padding-left: 24px;
     }
-    li > :is(ul, ol) {
+    li > :is(ul, ol):last-child {
       margin-bottom: 0;
+    }
+    ul > li:has(> .task) {
+      margin-left: -16px;
+      list-style: none;
     }
     code {
       padding: 1px 4px;

@@ -11,10 +11,10 @@
 </script>
 
 {#snippet choice(icon: IconName, name: string, hint: string, onclick: () => void, first: boolean)}
-  <button class={['choice box row', { first }]} aria-label={name} {onclick}>
+  <div class={['choice box row', { first }]}>
     <span class="badge"><Icon name={icon} size={16} /></span>
-    <span><strong>{name}</strong><small>{hint}</small></span>
-  </button>
+    <span><button {onclick}><strong>{name}</strong></button><small>{hint}</small></span>
+  </div>
 {/snippet}
 
 <div class="welcome">
@@ -78,7 +78,19 @@
     font-size: 22px;
     letter-spacing: -0.01em;
   }
+  .choice button {
+    outline: 0;
+  }
+  .choice button::after {
+    content: '';
+    position: absolute;
+    inset: 0;
+  }
+  .choice:has(:focus-visible) {
+    outline: 2px solid var(--accent);
+  }
   .choice {
+    position: relative;
     gap: 12px;
     padding: 11px 14px;
   }

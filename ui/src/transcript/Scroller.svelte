@@ -21,6 +21,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
 
   const GUESSED_HEIGHT = 64;
   const SPARE_PIXELS = 700;
+  const KEY_STEP_PIXELS = 40;
   const NEAR_END_PIXELS = 32;
 
   let scroller: HTMLElement | undefined;
@@ -35,6 +36,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
   /** Where that row began, and where the view was, when last looked at. */
   let anchorTop = 0;
   let scrollTop = 0;
+  let scrollHeight = 0;
 
   /** The top of each row, and then the bottom of the last. */
   const tops = $derived.by(() => {
@@ -70,6 +72,8 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
 
   function onscroll() {
     if (!scroller || scroller.scrollTop === scrollTop) return;
+    // Content that shrinks and grows again moves the view too, and that is not the person leaving.
+    if (following && scroller.scrollHeight !== scrollHeight) return settle();
     const down = scroller.scrollTop > scrollTop;
     scrollTop = scroller.scrollTop;
     const distance = distanceToEnd(scroller);
@@ -97,7 +101,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
       scroller.scrollTop = scrollTop + heldTop - anchorTop;
       anchorTop = heldTop;
     }
-    scrollTop = scroller.scrollTop;
+    ({ scrollTop, scrollHeight } = scroller);
     awayFromEnd = distanceToEnd(scroller) > NEAR_END_PIXELS;
   }
 
@@ -119,14 +123,27 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
   });
 
   // A smooth scroll starts slowly, and following the end would cancel it before it showed.
-  function leaveEnd(upward: boolean) {
-    if (upward && following && scrollTop > 0) hold();
+  function onwheel({ deltaY, target }: WheelEvent) {
+    const inner = target instanceof Element ? target.closest('[role=group]') : null;
+    if (deltaY < 0 && following && scrollTop > 0 && !inner?.scrollTop) hold();
   }
 
-  function onkeydown({ key, target }: KeyboardEvent) {
-    if (target !== scroller) return;
-    leaveEnd(['ArrowUp', 'PageUp', 'Home'].includes(key));
-    if (key === 'End') following = true;
+  // Keys move in one step, because WebKit gives up a smooth scroll when a row above is measured.
+  function onkeydown(event: KeyboardEvent) {
+    if (!scroller || event.target !== scroller) return;
+    const page = viewport - 2 * KEY_STEP_PIXELS;
+    const pixels = {
+      ArrowUp: -KEY_STEP_PIXELS,
+      ArrowDown: KEY_STEP_PIXELS,
+      PageUp: -page,
+      PageDown: page,
+      Home: -scrollHeight,
+      End: scrollHeight,
+    }[event.key];
+    if (!pixels) return;
+    event.preventDefault();
+    scroller.scrollTop += pixels;
+    onscroll();
   }
 
   /** What the person unfolds opens downward, under the pointer. */
@@ -147,7 +164,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
     {onscroll}
     {onkeydown}
     {onclickcapture}
-    onwheel={(event) => leaveEnd(event.deltaY < 0)}
+    {onwheel}
   >
     <div class="column" bind:this={list} {@attach watchSize}>
       <div style:height="{tops[first]}px"></div>
@@ -171,11 +188,14 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
   }
   .scroller {
     height: 100%;
-    overflow: hidden auto;
+    padding-left: 10px;
+    overflow: hidden scroll;
     overflow-anchor: none;
   }
+  /* With the scroll bar and its mirror on the left, this lines up with the message box. */
   .column {
-    padding-block: 12px 6px;
+    max-width: calc(var(--column) - 20px);
+    padding: 12px 10px 6px;
   }
   .entry {
     display: flow-root;

@@ -32,6 +32,7 @@
         <Entry {transcript} entry={row.entry} />
       {:else if row.type === 'calls'}
         <Calls calls={row.calls} />
+      {:else if row.type === 'queue'}<p class="row muted"><Icon name="clock" />{t.transcript.queue(row.calls)}</p>
       {:else}
         <div class="turn-end row">
           <button class="link row" disabled={busy} onclick={() => view.undo({ type: 'turn', entry: row.entry })}>

@@ -19,8 +19,17 @@ function call(id: string, batch: number | null, changed = 0): Entry {
   return { id, body: { type: 'call', card: { tool: 'Bash', intent, batch, state: { type: 'done', outcome } } } };
 }
 
+function queued(block: number): Entry {
+  const intent = { target: '', note: null, group: null };
+  return {
+    id: `1.1.${block}`,
+    body: { type: 'call', card: { tool: 'Edit', intent, batch: null, state: { type: 'queued' } } },
+  };
+}
+
 const cases: [string, Entry[], boolean, string[]][] = [
   ['groups a batch', [call('1.1.0', 0), call('1.1.1', 0), call('1.1.2', 1)], false, ['2 calls', '1 calls']],
+  ['folds a long queue', [0, 1, 2, 3, 4].map(queued), true, ['1 calls', '1 calls', 'queue']],
   ['keeps messages apart', [call('1.1.0', 0), call('1.3.0', 0)], false, ['1 calls', '1 calls']],
   ['does not group calls with no batch', [call('1.1.0', null), call('1.1.1', null)], false, ['1 calls', '1 calls']],
   [
