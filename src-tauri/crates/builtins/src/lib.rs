@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use belay_tools::AnyTool;
+use belay_tools::{AnyTool, erase};
+pub use shell::Shell;
 
+mod bash;
 #[cfg(test)]
 #[allow(dead_code, reason = "each tool's tests use only a part of it")]
 mod bench;
+mod job;
+mod shell;
 
 /// The built-in tools of one conversation.
-pub fn pool() -> Vec<Arc<dyn AnyTool>> {
-    Vec::new()
+pub fn pool(shell: &Arc<Shell>) -> Vec<Arc<dyn AnyTool>> {
+    vec![erase(bash::Bash(shell.clone())), erase(job::Job(shell.clone()))]
 }
