@@ -1,0 +1,186 @@
+//! Reads the history back: which files changed, and from what to what.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use belay_protocol::{ChangeKind, Changes, ConversationId, EntryId, FileChange, LineCounts};
+
+use crate::history::Store;
+use crate::records::{self, Change, Record};
+use crate::version::Version;
+use crate::{Error, History, Result, paths};
+
+/// How many files and uncovered things a call's outcome names.
+const FIRST_FILES: usize = 50;
+const FIRST_UNCOVERED: usize = 10;
+/// How much content is read to count lines, after a call and for a whole list.
+const COUNTED_AFTER_CALL: u64 = 2_000_000;
+const COUNTED_FOR_LIST: u64 = 30_000_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Absent,
+    File { bytes: Vec<u8>, mode: u32 },
+    Link { target: PathBuf },
+    Folder { mode: u32 },
+    NotKept { reason: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Versions {
+    pub before: Content,
+    pub after: Content,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ChangedCall {
+    pub call: EntryId,
+    /// Nothing of it is left to undo.
+    pub undone: bool,
+    /// Some of its files are undone and others not, as after a conflict.
+    pub partly_undone: bool,
+}
+
+impl History {
+    /// The net change over these calls. A folder is listed, with a slash, only if nothing in it is.
+    pub fn changes(&self, calls: &[EntryId]) -> Result<Vec<FileChange>> {
+        self.0.recover()?;
+        let records = self.0.records_of(calls)?;
+        let Some(first) = records.first() else { return Ok(Vec::new()) };
+        Ok(self.0.describe(&first.root, &listed(self.0.net(&records)?), COUNTED_FOR_LIST))
+    }
+
+    /// A file before the first of these calls and after the last. `path` is as `changes` gives it.
+    pub fn versions(&self, calls: &[EntryId], path: &str) -> Result<Versions> {
+        self.0.recover()?;
+        let records = self.0.records_of(calls)?;
+        let is_it = |change: &Change| records.first().is_some_and(|first| is_named(&first.root, change, path));
+        match self.0.net(&records)?.into_iter().find(is_it) {
+            Some(change) => {
+                Ok(Versions { before: self.0.content(change.before, path)?, after: self.0.content(change.after, path)? })
+            }
+            None if records.iter().any(|record| record.dropped) => Err(Error::NoLongerKept),
+            None => Err(Error::NoSuchChange(path.into())),
+        }
+    }
+
+    /// The calls that changed something that undo covers, oldest first.
+    pub fn calls_with_changes(&self, conversation: ConversationId) -> Result<Vec<ChangedCall>> {
+        self.0.recover()?;
+        let condition = "conversation = ? AND +ended IS NOT NULL";
+        let mut calls: Vec<(EntryId, Vec<bool>)> = Vec::new();
+        for record in self.0.read(|sql| records::select(sql, condition, [conversation]))? {
+            let Some(call) = record.call else { continue };
+            let changes = listed(self.0.read(|sql| records::changes(sql, record.id))?);
+            let undone = changes.iter().map(|change| change.undone);
+            match calls.iter_mut().rfind(|(known, _)| *known == call) {
+                Some((_, flags)) => flags.extend(undone),
+                None => calls.push((call, undone.collect())),
+            }
+        }
+        let calls = calls.into_iter().filter(|(_, flags)| !flags.is_empty()).map(|(call, flags)| {
+            let undone = !flags.contains(&false);
+            ChangedCall { call, undone, partly_undone: !undone && flags.contains(&true) }
+        });
+        Ok(calls.collect())
+    }
+}
+
+impl Store {
+    pub fn summarise(&self, root: &Path, changes: Vec<Change>, observed: bool) -> Changes {
+        let reasons = changes.iter().filter_map(|change| Some((change.why_uncovered()?, &change.path)));
+        let first = reasons.clone().take(FIRST_UNCOVERED);
+        let mut uncovered: Vec<_> = first.map(|(why, path)| why.explain(&paths::shown(root, path))).collect();
+        if let more @ 1.. = reasons.count() - uncovered.len() {
+            uncovered.push(format!("{more} more files and folders are not covered"));
+        }
+        let listed = listed(changes);
+        let files = self.describe(root, &listed[..listed.len().min(FIRST_FILES)], COUNTED_AFTER_CALL);
+        Changes { files, total: listed.len() as u32, observed, uncovered }
+    }
+
+    fn net(&self, records: &[Record]) -> Result<Vec<Change>> {
+        let mut net: BTreeMap<PathBuf, (Change, i64)> = BTreeMap::new();
+        for record in records {
+            for change in self.read(|sql| records::changes(sql, record.id))? {
+                let (sum, ended) = net.entry(change.path.clone()).or_insert((change.clone(), record.ended));
+                if record.ended > *ended {
+                    (sum.after, *ended) = (change.after, record.ended);
+                }
+            }
+        }
+        Ok(net.into_values().map(|(change, _)| change).filter(|change| change.before != change.after).collect())
+    }
+
+    fn describe(&self, root: &Path, changes: &[Change], mut allowance: u64) -> Vec<FileChange> {
+        let describe = |change: &Change| {
+            let kind = match (&change.before, &change.after) {
+                (Version::Absent, _) => ChangeKind::Created,
+                (_, Version::Absent) => ChangeKind::Deleted,
+                (Version::Folder { .. }, Version::Folder { .. }) => ChangeKind::Mode,
+                (Version::File { hash: old, .. }, Version::File { hash: new, .. }) if old == new => ChangeKind::Mode,
+                _ => ChangeKind::Modified,
+            };
+            FileChange { path: name(root, change), kind, lines: self.count_lines(change, &mut allowance) }
+        };
+        changes.iter().map(describe).collect()
+    }
+
+    fn count_lines(&self, change: &Change, allowance: &mut u64) -> Option<LineCounts> {
+        let mut bytes = |version: &Version| match version {
+            Version::Absent => Some(Vec::new()),
+            Version::File { hash, size, .. } => {
+                *allowance = allowance.checked_sub(*size)?;
+                self.load(hash, *size).ok()
+            }
+            _ => None,
+        };
+        belay_diff::count_lines(&bytes(&change.before)?, &bytes(&change.after)?)
+    }
+
+    fn content(&self, version: Version, path: &str) -> Result<Content> {
+        Ok(match version {
+            Version::Absent => Content::Absent,
+            Version::File { mode, hash, size } => Content::File { bytes: self.load(&hash, size)?, mode },
+            Version::Link { target } => Content::Link { target },
+            Version::Folder { mode } => Content::Folder { mode },
+            Version::Unkept { why, .. } => Content::NotKept { reason: why.explain(path) },
+        })
+    }
+}
+
+fn is_only_folder(change: &Change) -> bool {
+    [&change.before, &change.after].iter().all(|version| version.is_folder() || **version == Version::Absent)
+}
+
+pub fn name(root: &Path, change: &Change) -> String {
+    paths::shown(root, &change.path) + if is_only_folder(change) { "/" } else { "" }
+}
+
+pub fn is_named(root: &Path, change: &Change, name: &str) -> bool {
+    paths::shown(root, &change.path) == name.trim_end_matches('/')
+}
+
+/// The folders that hold a covered change.
+pub fn holders<'a>(changes: impl Iterator<Item = &'a Change>) -> HashSet<PathBuf> {
+    let mut holders = HashSet::new();
+    for change in changes.filter(|change| change.why_uncovered().is_none()) {
+        for folder in change.path.ancestors().skip(1) {
+            if !holders.insert(folder.to_owned()) {
+                break;
+            }
+        }
+    }
+    holders
+}
+
+/// A folder that came or went with its content goes without saying.
+pub fn is_implied(change: &Change, holders: &HashSet<PathBuf>) -> bool {
+    is_only_folder(change) && change.before.is_folder() != change.after.is_folder() && holders.contains(&change.path)
+}
+
+fn listed(mut changes: Vec<Change>) -> Vec<Change> {
+    let holders = holders(changes.iter());
+    changes.retain(|change| change.why_uncovered().is_none() && !is_implied(change, &holders));
+    changes
+}
