@@ -130,7 +130,8 @@ impl Store {
     /// Checked against its hash, so that a damaged copy is never written over a file.
     pub fn load(&self, hash: &Hash, size: u64) -> Result<Vec<u8>> {
         let select = "SELECT data FROM blobs WHERE hash = ?";
-        let stored = self.read(|sql| sql.row(select, [hash.as_bytes()], |row| row.get::<_, Option<Vec<u8>>>(0)))?;
+        let stored =
+            self.read(|sql| sql.row(select, [hash.as_bytes()], |row| row.get::<_, Option<Vec<u8>>>(0)))?;
         let data = match stored.ok_or(Error::NoLongerKept)? {
             Some(data) => data,
             None => fs::read(self.large_path(hash))?,

@@ -136,7 +136,8 @@ impl<'a> Coverage<'a> {
             let mut folders = part.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
             let verdict = folders.find_map(|folder| {
                 let rules = self.rules.entry(folder.into());
-                let rules = rules.or_insert_with(|| read_rules(folder, repository.as_ref().filter(|_| folder == top)));
+                let rules = rules
+                    .or_insert_with(|| read_rules(folder, repository.as_ref().filter(|_| folder == top)));
                 let found = rules.matched(part, is_folder || part != path);
                 (!found.is_none()).then(|| found.is_ignore())
             });
@@ -156,7 +157,9 @@ impl<'a> Coverage<'a> {
                     tracked.insert(file.to_owned());
                 }
                 if let Some(folder) = file.parent().filter(|folder| *folder != last_folder) {
-                    tracked.extend(folder.ancestors().filter(|folder| has_output_name(folder)).map(Path::to_owned));
+                    tracked.extend(
+                        folder.ancestors().filter(|folder| has_output_name(folder)).map(Path::to_owned),
+                    );
                     last_folder = folder.into();
                 }
             });
@@ -168,7 +171,8 @@ impl<'a> Coverage<'a> {
 
 /// At the top of a repository, its own and the user's excludes come first, and so count least.
 fn read_rules(folder: &Path, repository: Option<&Repository>) -> Gitignore {
-    let excludes = repository.map(|repository| [gitconfig_excludes_path(), Some(repository.common().join("info/exclude"))]);
+    let excludes = repository
+        .map(|repository| [gitconfig_excludes_path(), Some(repository.common().join("info/exclude"))]);
     let files = excludes.into_iter().flatten().flatten().chain([folder.join(".gitignore")]);
     let mut builder = GitignoreBuilder::new(folder);
     for file in files.filter(|file| file.is_file()) {

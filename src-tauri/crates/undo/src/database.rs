@@ -102,9 +102,19 @@ pub fn set_aside(folder: &Path) -> io::Result<()> {
 pub trait Statements {
     fn run(&self, sql: &str, params: impl Params) -> Result<usize>;
 
-    fn rows<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>>;
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>>;
 
-    fn row<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
         Ok(self.rows(sql, params, read)?.pop())
     }
 }
@@ -114,7 +124,12 @@ impl Statements for Connection {
         Ok(self.prepare_cached(sql)?.execute(params)?)
     }
 
-    fn rows<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         Ok(self.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
     }
 }

@@ -182,7 +182,11 @@ mod system {
     }
 
     pub fn make_link(path: &Path, target: &Path) -> io::Result<()> {
-        if path.with_file_name(target).is_dir() { symlink_dir(target, path) } else { symlink_file(target, path) }
+        if path.with_file_name(target).is_dir() {
+            symlink_dir(target, path)
+        } else {
+            symlink_file(target, path)
+        }
     }
 
     /// The folder inherits the access list of the user's profile.

@@ -85,7 +85,9 @@ pub fn head(folder: &Path) -> Option<String> {
     let common = repository.common();
     let commit = line(&common.join(reference)).or_else(|| packed(&common, reference));
     let branch = reference.strip_prefix("refs/heads/").unwrap_or(reference);
-    Some(commit.map_or(format!("{branch} with no commit"), |commit| format!("{branch} at {}", short(&commit))))
+    Some(
+        commit.map_or(format!("{branch} with no commit"), |commit| format!("{branch} at {}", short(&commit))),
+    )
 }
 
 /// Differs after a commit, reset or checkout, but not after `git status`, which also writes there.

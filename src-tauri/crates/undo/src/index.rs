@@ -64,18 +64,21 @@ pub fn forget_if_idle(sql: &Connection, project: ProjectId) -> Result<bool> {
 
 pub fn get(sql: &Connection, project: ProjectId, path: &Path) -> Result<Option<Entry>> {
     let (folder, name) = key(path);
-    let select = "SELECT version, stamp, hard_linked FROM files WHERE project = ? AND folder = ? AND name = ?";
+    let select =
+        "SELECT version, stamp, hard_linked FROM files WHERE project = ? AND folder = ? AND name = ?";
     sql.row(select, (project, folder, name), entry)
 }
 
 pub fn children(sql: &Connection, project: ProjectId, folder: &Path) -> Result<HashMap<OsString, Entry>> {
     let select = "SELECT version, stamp, hard_linked, name FROM files WHERE project = ? AND folder = ?";
-    let rows = sql.rows(select, (project, to_bytes(folder)), |row| Ok((path_at(row, 3)?.into(), entry(row)?)));
+    let rows =
+        sql.rows(select, (project, to_bytes(folder)), |row| Ok((path_at(row, 3)?.into(), entry(row)?)));
     Ok(rows?.into_iter().collect())
 }
 
 pub fn hard_linked(sql: &Connection, project: ProjectId) -> Result<Vec<PathBuf>> {
-    let select = "SELECT folder, name FROM files INDEXED BY hard_linked_files WHERE project = ? AND hard_linked";
+    let select =
+        "SELECT folder, name FROM files INDEXED BY hard_linked_files WHERE project = ? AND hard_linked";
     sql.rows(select, [project], path)
 }
 

@@ -54,11 +54,13 @@ impl History {
     pub fn versions(&self, calls: &[EntryId], path: &str) -> Result<Versions> {
         self.0.recover()?;
         let records = self.0.records_of(calls)?;
-        let is_it = |change: &Change| records.first().is_some_and(|first| is_named(&first.root, change, path));
+        let is_it =
+            |change: &Change| records.first().is_some_and(|first| is_named(&first.root, change, path));
         match self.0.net(&records)?.into_iter().find(is_it) {
-            Some(change) => {
-                Ok(Versions { before: self.0.content(change.before, path)?, after: self.0.content(change.after, path)? })
-            }
+            Some(change) => Ok(Versions {
+                before: self.0.content(change.before, path)?,
+                after: self.0.content(change.after, path)?,
+            }),
             None if records.iter().any(|record| record.dropped) => Err(Error::NoLongerKept),
             None => Err(Error::NoSuchChange(path.into())),
         }
@@ -109,7 +111,11 @@ impl Store {
                 }
             }
         }
-        Ok(net.into_values().map(|(change, _)| change).filter(|change| change.before != change.after).collect())
+        Ok(net
+            .into_values()
+            .map(|(change, _)| change)
+            .filter(|change| change.before != change.after)
+            .collect())
     }
 
     fn describe(&self, root: &Path, changes: &[Change], mut allowance: u64) -> Vec<FileChange> {
@@ -118,7 +124,9 @@ impl Store {
                 (Version::Absent, _) => ChangeKind::Created,
                 (_, Version::Absent) => ChangeKind::Deleted,
                 (Version::Folder { .. }, Version::Folder { .. }) => ChangeKind::Mode,
-                (Version::File { hash: old, .. }, Version::File { hash: new, .. }) if old == new => ChangeKind::Mode,
+                (Version::File { hash: old, .. }, Version::File { hash: new, .. }) if old == new => {
+                    ChangeKind::Mode
+                }
                 _ => ChangeKind::Modified,
             };
             FileChange { path: name(root, change), kind, lines: self.count_lines(change, &mut allowance) }
@@ -176,7 +184,9 @@ pub fn holders<'a>(changes: impl Iterator<Item = &'a Change>) -> HashSet<PathBuf
 
 /// A folder that came or went with its content goes without saying.
 pub fn is_implied(change: &Change, holders: &HashSet<PathBuf>) -> bool {
-    is_only_folder(change) && change.before.is_folder() != change.after.is_folder() && holders.contains(&change.path)
+    is_only_folder(change)
+        && change.before.is_folder() != change.after.is_folder()
+        && holders.contains(&change.path)
 }
 
 fn listed(mut changes: Vec<Change>) -> Vec<Change> {

@@ -32,17 +32,28 @@ impl<'a> Merger<'a> {
     }
 
     /// What `now` would be had `before` never become `after`.
-    pub fn take_back(&mut self, now: &Version, before: &Version, after: &Version) -> Result<Result<Version, Clash>> {
+    pub fn take_back(
+        &mut self,
+        now: &Version,
+        before: &Version,
+        after: &Version,
+    ) -> Result<Result<Version, Clash>> {
         use Version::{Absent, File, Folder, Unkept};
         let clash = |explanation| Ok(Err(Clash { explanation, merged: None }));
         let three_way = |now: u32, before: u32, after: u32| if now == after { before } else { now };
         Ok(Ok(match (now, before, after) {
             (Unkept { .. }, ..) => return clash("No copy of it can be kept, so overwriting it is final"),
             _ if now == after || now == before => before.clone(),
-            (Folder { mode }, Folder { mode: old }, Folder { mode: new }) => Folder { mode: three_way(*mode, *old, *new) },
+            (Folder { mode }, Folder { mode: old }, Folder { mode: new }) => {
+                Folder { mode: three_way(*mode, *old, *new) }
+            }
             (Folder { .. }, Folder { .. }, _) | (Absent, Folder { .. }, Folder { .. }) => now.clone(),
             (Folder { .. }, _, Folder { .. }) => before.clone(),
-            (File { mode, hash, size }, File { mode: old, hash: from, .. }, File { mode: new, hash: to, .. }) => {
+            (
+                File { mode, hash, size },
+                File { mode: old, hash: from, .. },
+                File { mode: new, hash: to, .. },
+            ) => {
                 let mode = three_way(*mode, *old, *new);
                 if from == to || hash == from {
                     File { mode, hash: *hash, size: *size }
@@ -77,9 +88,16 @@ impl<'a> Merger<'a> {
         self.drafts.remove(hash)
     }
 
-    fn merge(&mut self, now: &Version, before: &Version, after: &Version, mode: u32) -> Result<Result<Version, Clash>> {
+    fn merge(
+        &mut self,
+        now: &Version,
+        before: &Version,
+        after: &Version,
+        mode: u32,
+    ) -> Result<Result<Version, Clash>> {
         let clash = |explanation, merged| Ok(Err(Clash { explanation, merged }));
-        let is_large = |version: &Version| matches!(version, Version::File { size, .. } if *size > MOST_MERGED_BYTES);
+        let is_large =
+            |version: &Version| matches!(version, Version::File { size, .. } if *size > MOST_MERGED_BYTES);
         if [now, before, after].into_iter().any(is_large) {
             return clash("It has changed since, and is too large to merge", None);
         }
@@ -89,7 +107,9 @@ impl<'a> Merger<'a> {
         }
         match diffy::merge_bytes(&after, &now, &before) {
             Ok(merged) => Ok(Ok(self.draft(merged, mode))),
-            Err(marked) => clash("Later edits touch the same lines", Some(belay_text::decode(&marked).into_owned())),
+            Err(marked) => {
+                clash("Later edits touch the same lines", Some(belay_text::decode(&marked).into_owned()))
+            }
         }
     }
 
@@ -108,7 +128,11 @@ impl<'a> Merger<'a> {
             Err(Error::NoLongerKept) => {
                 let mut bytes = Vec::new();
                 let read = disk::open(self.path).and_then(|file| file.take(*size).read_to_end(&mut bytes));
-                if read.is_ok() && blake3::hash(&bytes) == *hash { Ok(bytes) } else { Err(Error::NoLongerKept) }
+                if read.is_ok() && blake3::hash(&bytes) == *hash {
+                    Ok(bytes)
+                } else {
+                    Err(Error::NoLongerKept)
+                }
             }
             loaded => loaded,
         }

@@ -16,8 +16,15 @@ use crate::{Error, Result, Tracker, git, listing, paths};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Selection {
     Calls(Vec<EntryId>),
-    File { call: EntryId, path: String },
-    Hunk { call: EntryId, path: String, hunk: u32 },
+    File {
+        call: EntryId,
+        path: String,
+    },
+    Hunk {
+        call: EntryId,
+        path: String,
+        hunk: u32,
+    },
     /// An earlier undo, by the id in its report.
     Undo(u32),
 }
@@ -87,9 +94,13 @@ impl Store {
         };
         let mut steps = self.steps(&records)?;
         let holders = listing::holders(steps.values().flatten().map(|step| &step.change));
-        let is_implied = |steps: &[Step]| steps.iter().all(|step| listing::is_implied(&step.change, &holders));
+        let is_implied =
+            |steps: &[Step]| steps.iter().all(|step| listing::is_implied(&step.change, &holders));
         if let Some(name) = only.filter(|_| !records.iter().any(|record| record.dropped)) {
-            let named = steps.values().flatten().find(|step| listing::is_named(&step.record.root, &step.change, name));
+            let named = steps
+                .values()
+                .flatten()
+                .find(|step| listing::is_named(&step.record.root, &step.change, name));
             let file = named.ok_or_else(|| Error::NoSuchChange(name.clone()))?.change.path.clone();
             steps.retain(|path, steps| *path == file || (file.starts_with(path) && is_implied(steps)));
         }
@@ -111,7 +122,8 @@ impl Store {
             let meanwhile = meanwhile.into_iter().filter(|(other, _)| !selected.contains(other));
             let shared: HashSet<PathBuf> = meanwhile.map(|(_, path)| path).collect();
             for mut change in self.read(|sql| records::changes(sql, record.id))? {
-                let overlap = shared.contains(&change.path).then(|| "It changed while another call ran too".into());
+                let overlap =
+                    shared.contains(&change.path).then(|| "It changed while another call ran too".into());
                 change.doubt = overlap.or(change.doubt).or_else(|| record.doubt.clone());
                 steps.entry(change.path.clone()).or_default().push(Step { record, change });
             }
@@ -156,7 +168,8 @@ impl Store {
         let mut merger = Merger::new(self, &item.path);
         if let (Some(hunk), Some(span)) = (hunk, spans.last_mut()) {
             let reverted = merger.without_hunk(&span.before, &span.after, hunk)?;
-            let reverted = reverted.ok_or_else(|| Error::NoSuchChange(format!("hunk {hunk} of {}", item.name)))?;
+            let reverted =
+                reverted.ok_or_else(|| Error::NoSuchChange(format!("hunk {hunk} of {}", item.name)))?;
             if reverted != span.before {
                 item.records.clear();
             }
@@ -174,7 +187,9 @@ impl Store {
             }
         }
         (item.action, item.target) = match state {
-            Ok(target) if target == item.now => (UndoAction::Skip { reason: "Nothing is left to undo".into() }, target),
+            Ok(target) if target == item.now => {
+                (UndoAction::Skip { reason: "Nothing is left to undo".into() }, target)
+            }
             Ok(Version::Absent) => (UndoAction::Delete, Version::Absent),
             Ok(target) if target == *oldest && hunk.is_none() => (UndoAction::Restore, target),
             Ok(target) if spans.len() == 1 && spans[0].after == item.now => (UndoAction::Restore, target),
@@ -194,7 +209,10 @@ fn join(steps: &[&Step]) -> Vec<Change> {
     let mut ended = i64::MIN;
     for Step { record, change } in steps {
         match spans.last_mut() {
-            Some(span) if record.started < ended || (span.after == change.before && span.why_uncovered().is_none()) => {
+            Some(span)
+                if record.started < ended
+                    || (span.after == change.before && span.why_uncovered().is_none()) =>
+            {
                 if record.ended > ended {
                     span.after = change.after.clone();
                 }
@@ -211,7 +229,8 @@ fn skip_unreachable(items: &mut [Item]) {
     let mut blockers: HashMap<PathBuf, Option<PathBuf>> = HashMap::new();
     let replaced = items.iter().filter(|item| !item.implied && item.target.is_folder());
     let replaced: HashSet<PathBuf> = replaced.map(|item| item.path.clone()).collect();
-    for item in items.iter_mut().filter(|item| item.now == Version::Absent && item.target != Version::Absent) {
+    for item in items.iter_mut().filter(|item| item.now == Version::Absent && item.target != Version::Absent)
+    {
         let Some(folder) = item.path.parent() else { continue };
         let blocker = blockers.entry(folder.into()).or_insert_with(|| first_non_folder(folder));
         if let Some(blocker) = blocker.as_ref().filter(|blocker| !replaced.contains(*blocker)) {
@@ -229,13 +248,17 @@ pub fn first_non_folder(folder: &Path) -> Option<PathBuf> {
 fn warnings(records: &[Record]) -> Vec<String> {
     let mut warnings = Vec::new();
     if records.iter().any(|record| record.dropped) {
-        warnings.push("Some of these changes are no longer kept: the undo history reached its size limit.".into());
+        warnings.push(
+            "Some of these changes are no longer kept: the undo history reached its size limit.".into(),
+        );
     }
     let Some(first) = records.first() else { return warnings };
     if !first.root.exists() {
-        warnings.push(format!("{} has been moved or deleted. Undo puts files back there.", first.root.display()));
+        warnings
+            .push(format!("{} has been moved or deleted. Undo puts files back there.", first.root.display()));
     } else if let Some(now) = git::head(&first.root)
-        && let Some(then) = records.iter().filter_map(|record| record.head.as_ref()).find(|then| **then != now)
+        && let Some(then) =
+            records.iter().filter_map(|record| record.head.as_ref()).find(|then| **then != now)
     {
         warnings.push(format!(
             "Git's HEAD has moved from {then} to {now}. Undo changes only the files, so git will show \

@@ -79,7 +79,8 @@ impl Store {
             if observed {
                 index::mark_used(sql, project)?;
             }
-            let insert = "INSERT INTO records (project, conversation, message, block, observed, head, started, owner)
+            let insert =
+                "INSERT INTO records (project, conversation, message, block, observed, head, started, owner)
                           VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
             sql.run(insert, (project, conversation, message, block, observed, head, now(), slot))?;
             let record = sql.last_insert_rowid();
@@ -116,7 +117,9 @@ impl Store {
         let condition = "conversation = ? AND message = ? AND block = ? AND +ended IS NOT NULL";
         let mut records = Vec::new();
         for call in calls {
-            records.extend(self.read(|sql| select(sql, condition, (call.conversation, call.message, call.block)))?);
+            records.extend(
+                self.read(|sql| select(sql, condition, (call.conversation, call.message, call.block)))?,
+            );
         }
         records.sort_by_key(|record| record.id);
         records.dedup_by_key(|record| record.id);
@@ -156,11 +159,19 @@ pub fn changes(sql: &Connection, record: RecordId) -> Result<Vec<Change>> {
 }
 
 pub fn running_commands(sql: &Connection, project: ProjectId) -> Result<Vec<RecordId>> {
-    sql.rows("SELECT id FROM records WHERE ended IS NULL AND observed AND project = ?", [project], |row| row.get(0))
+    sql.rows("SELECT id FROM records WHERE ended IS NULL AND observed AND project = ?", [project], |row| {
+        row.get(0)
+    })
 }
 
 /// The first `before` of a path stands, and the last `after`. An ended record takes no more.
-pub fn note(sql: &Connection, record: RecordId, path: &Path, before: &Version, after: &Version) -> Result<()> {
+pub fn note(
+    sql: &Connection,
+    record: RecordId,
+    path: &Path,
+    before: &Version,
+    after: &Version,
+) -> Result<()> {
     let upsert = "INSERT INTO changes (record, path, before, after)
                   SELECT id, ?2, ?3, ?4 FROM records WHERE id = ?1 AND ended IS NULL
                   ON CONFLICT DO UPDATE SET after = excluded.after";
@@ -168,7 +179,8 @@ pub fn note(sql: &Connection, record: RecordId, path: &Path, before: &Version, a
 }
 
 pub fn doubt(sql: &Connection, record: RecordId, path: &Path, doubt: &str) -> Result<()> {
-    sql.run("UPDATE changes SET doubt = ? WHERE record = ? AND path = ?", (doubt, record, to_bytes(path))).map(drop)
+    sql.run("UPDATE changes SET doubt = ? WHERE record = ? AND path = ?", (doubt, record, to_bytes(path)))
+        .map(drop)
 }
 
 /// Returns what changed. A record in which nothing did is deleted.
@@ -178,7 +190,10 @@ pub fn end(sql: &Connection, record: RecordId, doubt: Option<&str>) -> Result<Ve
     if changes.is_empty() {
         sql.run("DELETE FROM records WHERE id = ?", [record])?;
     } else {
-        sql.run("UPDATE records SET ended = ?, doubt = ? WHERE id = ? AND ended IS NULL", (now(), doubt, record))?;
+        sql.run(
+            "UPDATE records SET ended = ?, doubt = ? WHERE id = ? AND ended IS NULL",
+            (now(), doubt, record),
+        )?;
     }
     Ok(changes)
 }
@@ -199,6 +214,7 @@ pub fn mark_undone(sql: &Connection, record: RecordId, path: &Path, undone: bool
 }
 
 pub fn note_reversal(sql: &Connection, undo: RecordId, path: &Path, record: RecordId) -> Result<()> {
-    let insert = "INSERT OR IGNORE INTO reversals (undo, path, record) SELECT id, ?, ? FROM records WHERE id = ?";
+    let insert =
+        "INSERT OR IGNORE INTO reversals (undo, path, record) SELECT id, ?, ? FROM records WHERE id = ?";
     sql.run(insert, (to_bytes(path), record, undo)).map(drop)
 }

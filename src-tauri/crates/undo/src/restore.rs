@@ -21,7 +21,12 @@ const OWNER_ALL: u32 = 0o700;
 impl Tracker {
     /// Undoes the files of a plan that are in `confirmed` and are still as they were planned.
     /// Passing a conflict overwrites the later edits. Needs no snapshot.
-    pub fn undo(&self, conversation: ConversationId, selection: &Selection, confirmed: &[PlannedFile]) -> Result<UndoReport> {
+    pub fn undo(
+        &self,
+        conversation: ConversationId,
+        selection: &Selection,
+        confirmed: &[PlannedFile],
+    ) -> Result<UndoReport> {
         let store = self.0.store();
         store.slot()?;
         let _one_at_a_time = Lock::wait(&store.folder, "undo")?;
@@ -44,7 +49,9 @@ impl Tracker {
             undo = (!watch.end()?.is_empty()).then_some(record);
         }
         store.write(|sql| {
-            for (item, undo) in done.iter().map(|item| (item, undo)).chain(settled.iter().map(|item| (item, None))) {
+            for (item, undo) in
+                done.iter().map(|item| (item, undo)).chain(settled.iter().map(|item| (item, None)))
+            {
                 for record in &item.records {
                     records::mark_undone(sql, *record, &item.path, true)?;
                     undo.map(|undo| records::note_reversal(sql, undo, &item.path, *record)).transpose()?;
@@ -59,8 +66,13 @@ impl Tracker {
 }
 
 /// The items to write, and those that already are as the undo would leave them.
-fn choose<'a>(items: &'a [Item], confirmed: &[PlannedFile], skipped: &mut Vec<SkippedFile>) -> (Vec<&'a Item>, Vec<&'a Item>) {
-    let by_stamp: HashMap<&str, &UndoAction> = confirmed.iter().map(|file| (&*file.stamp, &file.action)).collect();
+fn choose<'a>(
+    items: &'a [Item],
+    confirmed: &[PlannedFile],
+    skipped: &mut Vec<SkippedFile>,
+) -> (Vec<&'a Item>, Vec<&'a Item>) {
+    let by_stamp: HashMap<&str, &UndoAction> =
+        confirmed.iter().map(|file| (&*file.stamp, &file.action)).collect();
     let names: HashSet<&str> = confirmed.iter().map(|file| &*file.path).collect();
     let (mut chosen, mut settled) = (Vec::new(), Vec::new());
     for item in items.iter().filter(|item| !item.implied) {
@@ -79,8 +91,10 @@ fn choose<'a>(items: &'a [Item], confirmed: &[PlannedFile], skipped: &mut Vec<Sk
         };
         skipped.push(SkippedFile { path: item.name.clone(), reason: reason.into() });
     }
-    let holders: HashSet<&Path> = chosen.iter().chain(&settled).flat_map(|item| item.path.ancestors()).collect();
-    let follows = |item: &&Item| item.implied && matches!(item.action, UndoAction::Restore | UndoAction::Delete);
+    let holders: HashSet<&Path> =
+        chosen.iter().chain(&settled).flat_map(|item| item.path.ancestors()).collect();
+    let follows =
+        |item: &&Item| item.implied && matches!(item.action, UndoAction::Restore | UndoAction::Delete);
     chosen.extend(items.iter().filter(follows).filter(|item| holders.contains(&*item.path)));
     chosen.sort_by_key(|item| &item.path);
     (chosen, settled)
@@ -90,16 +104,21 @@ impl Store {
     /// How it went for each item. They come each folder before what is in it.
     fn restore(&self, record: RecordId, items: &[&Item]) -> Result<Vec<Result<(), String>>> {
         let saved = self.read(|sql| records::changes(sql, record))?;
-        let saved: HashMap<&Path, &Version> = saved.iter().map(|change| (&*change.path, &change.before)).collect();
+        let saved: HashMap<&Path, &Version> =
+            saved.iter().map(|change| (&*change.path, &change.before)).collect();
         let is_saved = |item: &&Item| saved.get(&*item.path) == Some(&&item.now);
-        let mut outcomes: Vec<Result<(), String>> =
-            items.iter().map(|item| if is_saved(item) { Ok(()) } else { Err(CHANGED_SINCE.into()) }).collect();
+        let mut outcomes: Vec<Result<(), String>> = items
+            .iter()
+            .map(|item| if is_saved(item) { Ok(()) } else { Err(CHANGED_SINCE.into()) })
+            .collect();
         let mut pass = |inside_out: bool, step: fn(&Self, &Item) -> Result<()>| {
             for place in 0..items.len() {
                 let place = if inside_out { items.len() - 1 - place } else { place };
                 if outcomes[place].is_ok() {
                     outcomes[place] = step(self, items[place]).map_err(|error| match error {
-                        Error::Io(error) if error.kind() == ErrorKind::DirectoryNotEmpty => "It is not empty".into(),
+                        Error::Io(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
+                            "It is not empty".into()
+                        }
                         Error::Io(error) => error.to_string(),
                         error => error.to_string(),
                     });
@@ -156,7 +175,9 @@ impl Store {
             (Version::File { mode, hash, .. }, Version::File { hash: present, .. }) if hash == present => {
                 disk::set_mode(path, *mode)?;
             }
-            (Version::File { mode, .. }, _) => self.write_file(path, &self.bytes_for(item)?, *mode, &item.now, is_new)?,
+            (Version::File { mode, .. }, _) => {
+                self.write_file(path, &self.bytes_for(item)?, *mode, &item.now, is_new)?
+            }
             (Version::Link { target }, _) => disk::make_link(path, target)?,
             (Version::Folder { mode }, _) => {
                 fs::create_dir(path)?;
@@ -176,7 +197,14 @@ impl Store {
         }
     }
 
-    fn write_file(&self, path: &Path, bytes: &[u8], mode: u32, old: &Version, is_new: bool) -> io::Result<()> {
+    fn write_file(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        mode: u32,
+        old: &Version,
+        is_new: bool,
+    ) -> io::Result<()> {
         let save = || belay_os::save::save(path, bytes, &self.folder.join("saves"));
         match old {
             // A save keeps the mode, so this hides a secret from the start and lifts "read-only".
@@ -189,7 +217,8 @@ impl Store {
             }
             // A new file from `save` would be open to others for a moment.
             _ if mode & 0o004 == 0 => {
-                let mut file = tempfile::Builder::new().prefix(".belay-").tempfile_in(path.parent().unwrap_or(path))?;
+                let mut file =
+                    tempfile::Builder::new().prefix(".belay-").tempfile_in(path.parent().unwrap_or(path))?;
                 file.write_all(bytes)?;
                 file.persist_noclobber(path)?;
             }
@@ -219,7 +248,10 @@ impl Store {
 
 fn must_clear(item: &Item) -> bool {
     use Version::{Absent, File, Folder};
-    !matches!((&item.now, &item.target), (Absent, _) | (File { .. }, File { .. }) | (Folder { .. }, Folder { .. }))
+    !matches!(
+        (&item.now, &item.target),
+        (Absent, _) | (File { .. }, File { .. }) | (Folder { .. }, Folder { .. })
+    )
 }
 
 /// Makes the missing folders of a path that must be free, and never goes through a link.

@@ -184,7 +184,12 @@ impl Scan<'_> {
         }
     }
 
-    fn compare_children(&mut self, folder: &Path, entries: Vec<(std::ffi::OsString, Stat)>, news: News) -> Result<()> {
+    fn compare_children(
+        &mut self,
+        folder: &Path,
+        entries: Vec<(std::ffi::OsString, Stat)>,
+        news: News,
+    ) -> Result<()> {
         let mut known = self.store.read(|sql| index::children(sql, self.project, folder))?;
         for (name, stat) in entries {
             let known = known.remove(&name).unwrap_or(Version::Absent.into());
@@ -249,7 +254,9 @@ impl Scan<'_> {
         let why = match known.version {
             // A new ignore rule does not make a change of a file that is as it was.
             Version::File { size, .. } if size == stat.size => None,
-            _ if stat.size > self.allowance => self.coverage.why_not(&full, stat).or(Some(Why::TooMuchAtOnce)),
+            _ if stat.size > self.allowance => {
+                self.coverage.why_not(&full, stat).or(Some(Why::TooMuchAtOnce))
+            }
             _ => self.coverage.why_not(&full, stat),
         };
         let (version, blob) = match why {
@@ -271,7 +278,14 @@ impl Scan<'_> {
         self.update(path, known, entry, blob.filter(|_| is_new), news)
     }
 
-    fn update(&mut self, path: &Path, known: Entry, entry: Entry, blob: Option<Blob>, news: News) -> Result<()> {
+    fn update(
+        &mut self,
+        path: &Path,
+        known: Entry,
+        entry: Entry,
+        blob: Option<Blob>,
+        news: News,
+    ) -> Result<()> {
         if entry == known {
             return Ok(());
         }
@@ -314,7 +328,9 @@ impl Store {
         for root in &roots {
             let watcher = &mut Watcher::default();
             // One project that cannot be read must not stand in the way of the others.
-            if let Err(error) = (Refresh { store: self, root, watcher, forced: false, progress: &|_| Ok(()) }).run() {
+            if let Err(error) =
+                (Refresh { store: self, root, watcher, forced: false, progress: &|_| Ok(()) }).run()
+            {
                 tracing::warn!(%error, root = %root.display(), "an interrupted command could not be recorded");
             }
         }

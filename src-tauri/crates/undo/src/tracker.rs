@@ -100,9 +100,8 @@ impl Tracker {
     /// for the snapshot. For a folder it costs a walk up to the first such thing.
     pub fn uncovered(&self, path: impl AsRef<Path>) -> Option<String> {
         let path = self.0.root().join(path);
-        let found = both_ends(&path).and_then(|ends| {
-            ends.iter().find_map(|end| self.first_uncovered(end).transpose()).transpose()
-        });
+        let found = both_ends(&path)
+            .and_then(|ends| ends.iter().find_map(|end| self.first_uncovered(end).transpose()).transpose());
         found.unwrap_or_else(|error| Some(format!("{} cannot be checked: {error}", path.display())))
     }
 
@@ -163,7 +162,8 @@ impl Project {
     }
 
     pub fn root(&self) -> &Path {
-        self.real_root.get_or_init(|| paths::follow(&self.given_root).unwrap_or_else(|_| self.given_root.clone()))
+        self.real_root
+            .get_or_init(|| paths::follow(&self.given_root).unwrap_or_else(|_| self.given_root.clone()))
     }
 
     pub fn refresh(&self, progress: &dyn Fn(u32) -> Result<()>) -> Result<Refreshed> {

@@ -12,7 +12,8 @@ use crate::history::Store;
 use crate::{Result, index};
 
 const INDEXED: &str = "SELECT substr(version, 6, 32) FROM files";
-const RECORDED: &str = "SELECT substr(before, 6, 32) FROM changes UNION ALL SELECT substr(after, 6, 32) FROM changes";
+const RECORDED: &str =
+    "SELECT substr(before, 6, 32) FROM changes UNION ALL SELECT substr(after, 6, 32) FROM changes";
 
 pub fn used_bytes(sql: &Connection) -> Result<u64> {
     number(
@@ -60,7 +61,8 @@ impl Store {
     /// Drops the snapshot of a project or some records, whichever is older. False if neither can go.
     fn drop_oldest(&self) -> Result<bool> {
         // A snapshot that fills the store by itself must not leave it with no history at all.
-        let only_recorded = format!("SELECT coalesce(sum(bytes), 0) FROM blobs WHERE hash NOT IN ({INDEXED})");
+        let only_recorded =
+            format!("SELECT coalesce(sum(bytes), 0) FROM blobs WHERE hash NOT IN ({INDEXED})");
         let spare_records = self.read(|sql| number(sql, &only_recorded))? <= self.limits.store_bytes / 4;
         let select = "SELECT ended FROM records WHERE ended IS NOT NULL AND NOT dropped ORDER BY ended";
         let mut ends: Vec<i64> = self.read(|sql| sql.rows(select, [], |row| row.get(0)))?;

@@ -10,11 +10,22 @@ use crate::paths;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Version {
     Absent,
-    File { mode: u32, hash: Hash, size: u64 },
-    Link { target: PathBuf },
-    Folder { mode: u32 },
+    File {
+        mode: u32,
+        hash: Hash,
+        size: u64,
+    },
+    Link {
+        target: PathBuf,
+    },
+    Folder {
+        mode: u32,
+    },
     /// Something of which there is no copy. The stamp tells when it changes.
-    Unkept { why: Why, stamp: i64 },
+    Unkept {
+        why: Why,
+        stamp: i64,
+    },
 }
 
 /// Why something is not covered. The numbers are stored.

@@ -104,7 +104,12 @@ impl Watch {
             let changes = records::end(sql, record, self.doubt)?;
             for (number, Change { path, .. }) in changes.iter().enumerate() {
                 if self.busy.contains(path) {
-                    records::doubt(sql, record, path, "Something else was changing it just before the command")?;
+                    records::doubt(
+                        sql,
+                        record,
+                        path,
+                        "Something else was changing it just before the command",
+                    )?;
                 } else if number < MOST_CHECKED_FOR_EDITORS && belongs_to_editor(path) {
                     records::doubt(sql, record, path, "An editor was working on it")?;
                 }

@@ -96,10 +96,12 @@ impl Watcher {
     pub fn take(&mut self, root: &Path) -> Seen {
         // No event tells that a folder above the project has moved.
         let identity = disk::stat(root).ok().flatten().map(|stat| stat.identity);
-        let same_root = std::mem::replace(&mut self.root_identity, identity) == identity && identity.is_some();
+        let same_root =
+            std::mem::replace(&mut self.root_identity, identity) == identity && identity.is_some();
         let unbroken = ORDERED && same_root && self.source.is_some() && self.inbox.seen.lock().complete;
         let proven = unbroken && self.pass_barrier();
-        let seen = std::mem::replace(&mut *self.inbox.seen.lock(), Seen { paths: BTreeSet::new(), complete: true });
+        let seen =
+            std::mem::replace(&mut *self.inbox.seen.lock(), Seen { paths: BTreeSet::new(), complete: true });
         Seen { complete: seen.complete && proven, ..seen }
     }
 

@@ -66,7 +66,9 @@ fn shell_damage_is_undone_with_and_without_git() {
 
 #[test]
 fn git_damage_is_undone() {
-    for script in ["git reset -q --hard", "git clean -qfdx", "git checkout -q . && git clean -qfdx", "git stash -qa"] {
+    for script in
+        ["git reset -q --hard", "git clean -qfdx", "git checkout -q . && git clean -qfdx", "git stash -qa"]
+    {
         check(&format!("{PROJECT}\n{COMMIT}\n{UNCOMMITTED}"), script);
     }
 }
@@ -80,7 +82,8 @@ fn the_whole_project_comes_back() {
 #[test]
 #[cfg(target_os = "linux")]
 fn names_that_are_not_utf8_stay_apart() {
-    let setup = r#"echo 1 > "$(printf 'a\377')"; mkdir "$(printf 'a\376')"; echo 2 > "$(printf 'a\376/b\nc')""#;
+    let setup =
+        r#"echo 1 > "$(printf 'a\377')"; mkdir "$(printf 'a\376')"; echo 2 > "$(printf 'a\376/b\nc')""#;
     check(setup, "rm -r a*");
     assert_eq!(names(&Bench::new(setup).command("rm -r a*").1), ["a\\xFE/b\nc", "a\\xFF"]);
 }
@@ -113,7 +116,10 @@ fn a_new_or_moved_folder_is_watched_from_then_on() {
 #[test]
 fn a_command_is_not_blamed_for_what_came_before() {
     let bench = Bench::new("echo 1 > a; echo 1 > b");
-    assert_eq!(bench.command("cat a b; touch a; echo x > t; rm t").1, Changes { observed: true, ..Changes::default() });
+    assert_eq!(
+        bench.command("cat a b; touch a; echo x > t; rm t").1,
+        Changes { observed: true, ..Changes::default() }
+    );
     bench.shell("echo person > a; echo person > b");
     let (call, changes) = bench.command("rm b");
     assert_eq!(names(&changes), ["b"]);

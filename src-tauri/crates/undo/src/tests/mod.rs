@@ -2,6 +2,10 @@
 #![cfg(unix)]
 
 mod commands;
+mod coverage;
+mod faults;
+mod model;
+mod undoing;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
