@@ -141,6 +141,6 @@ impl Store {
     }
 
     pub fn large_path(&self, hash: &Hash) -> PathBuf {
-        self.folder.join("large").join(hash.to_hex())
+        self.folder.join("large").join(hash.to_hex().as_str())
     }
 }

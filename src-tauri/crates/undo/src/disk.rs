@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use system::*;
@@ -69,9 +69,20 @@ pub fn list(folder: &Path) -> io::Result<Vec<(OsString, Stat)>> {
 
 /// Like [`stat`], but a path is absent if it is reached through a link or by another letter case.
 pub fn stat_exactly(path: &Path) -> io::Result<Option<Stat>> {
-    let Some(found) = stat(path)? else { return Ok(None) };
+    let found = match stat(path) {
+        // Such as a loop of links where a folder was.
+        Err(_) if path.parent().and_then(first_non_folder).is_some() => None,
+        found => found?,
+    };
+    let Some(found) = found else { return Ok(None) };
     let real = if found.kind == Kind::Link { path.parent().unwrap_or(path) } else { path };
     Ok((dunce::canonicalize(real)? == real).then_some(found))
+}
+
+/// The topmost part of the path that exists and is not a real folder.
+pub fn first_non_folder(folder: &Path) -> Option<PathBuf> {
+    let is_other = |part: &&Path| matches!(stat(part), Ok(Some(stat)) if stat.kind != Kind::Folder);
+    folder.ancestors().filter(is_other).last().map(Path::to_owned)
 }
 
 pub fn mix(numbers: &[i64]) -> i64 {

@@ -1,11 +1,11 @@
 //! Works out, from the records and the disk as it is now, what an undo would do.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use belay_protocol::{EntryId, PlannedFile, UndoAction, UndoPlan};
 
-use crate::disk::{self, Kind};
+use crate::disk::first_non_folder;
 use crate::history::Store;
 use crate::merge::{Clash, Merger};
 use crate::records::{self, Change, Record, RecordId};
@@ -237,12 +237,6 @@ fn skip_unreachable(items: &mut [Item]) {
             item.skip(format!("{} is no longer a folder", blocker.display()));
         }
     }
-}
-
-/// The topmost part of the path that exists and is not a real folder.
-pub fn first_non_folder(folder: &Path) -> Option<PathBuf> {
-    let is_other = |part: &&Path| matches!(disk::stat(part), Ok(Some(stat)) if stat.kind != Kind::Folder);
-    folder.ancestors().filter(is_other).last().map(Path::to_owned)
 }
 
 fn warnings(records: &[Record]) -> Vec<String> {

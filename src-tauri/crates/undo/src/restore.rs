@@ -10,7 +10,7 @@ use belay_protocol::{ConversationId, PlannedFile, SkippedFile, UndoAction, UndoR
 
 use crate::database::Lock;
 use crate::history::Store;
-use crate::plan::{Item, first_non_folder};
+use crate::plan::Item;
 use crate::records::{self, Author, RecordId};
 use crate::version::Version;
 use crate::{Error, Result, Selection, Tracker, disk};
@@ -257,7 +257,7 @@ fn must_clear(item: &Item) -> bool {
 /// Makes the missing folders of a path that must be free, and never goes through a link.
 fn make_way(path: &Path) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    if let Some(blocker) = first_non_folder(folder) {
+    if let Some(blocker) = disk::first_non_folder(folder) {
         return Err(io::Error::other(format!("{} is no longer a folder", blocker.display())));
     }
     if disk::stat(path)?.is_some() {

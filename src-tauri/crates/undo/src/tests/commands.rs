@@ -53,6 +53,7 @@ fn shell_damage_is_undone_with_and_without_git() {
         "mkdir -p new/nested/empty; echo x > new/nested/file; cp -R src new/copy",
         "rm -r src; echo file > src; rm run.sh; mkdir run.sh; echo x > run.sh/inside",
         "rm -r src; ln -s docs src; rm link; echo real > link; ln -sf run.sh dangling",
+        "rm -r src; ln -s src src",
         "echo through > link; echo through > folder-link/deep/b.txt",
         "echo changed > secrets/key.pem; : > run.log; : > src/long.txt",
         "rm .gitignore; echo x > .env",

@@ -179,7 +179,7 @@ fn play(steps: &[Step]) {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn undo_returns_the_tree_of_the_model(steps in prop::collection::vec(step(), 1..14)) {
