@@ -104,7 +104,8 @@
     min-width: 0;
     min-height: 0;
     max-height: var(--lines-height, none);
-    overflow: auto;
+    /* WebKit makes no room for a bar that appears after layout. */
+    overflow: scroll auto;
     overflow-anchor: none;
   }
   .all {

@@ -55,6 +55,7 @@
 
 <style>
   .diff {
+    padding-top: 6px;
     display: flex;
     flex: 1 1 auto;
     flex-direction: column;

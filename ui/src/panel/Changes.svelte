@@ -51,7 +51,7 @@
   .files {
     --lines-height: 22vh;
     flex: none;
-    padding-block: 6px;
+    padding-top: 8px;
     border-bottom: 1px solid var(--line);
   }
   .line {
