@@ -1,0 +1,135 @@
+//! Recognises the walls in what common tools print when they meet one.
+
+use std::path::Path;
+
+use belay_permissions::CREDENTIAL_PATHS;
+
+use crate::Site;
+
+/// Tools state their failure last, so only the end of a long output is read.
+const LINES: usize = 400;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wall {
+    Hidden,
+    Network,
+    Loopback,
+    HostSocket,
+    ReadOnly,
+    Pinned,
+    FolderRename,
+}
+
+/// In lower case. Where several walls show, the first listed here is named.
+const SIGNS: &[(Wall, &[&str])] = &[
+    (
+        Wall::HostSocket,
+        &[
+            "docker daemon",
+            "docker.sock",
+            "to bus:",
+            "open display",
+            "connect to display",
+            "authentication agent",
+            "error connecting to agent",
+            "gpg failed to sign",
+            ".s.pgsql.",
+            "mysqld.sock",
+        ],
+    ),
+    (
+        Wall::Network,
+        &[
+            "network is unreachable",
+            "enetunreach",
+            "could not resolve host",
+            "couldn't resolve host",
+            "could not resolve proxy",
+            "unable to resolve host",
+            "temporary failure in name resolution",
+            "temporary failure resolving",
+            "name or service not known",
+            "nodename nor servname",
+            "failed to lookup address",
+            "eai_again",
+            "enotfound",
+            "dial tcp",
+            "dns error",
+            "unknownhostexception",
+            "spurious network error",
+            "failed to establish a new connection",
+            "connect eperm",
+            "listen eperm",
+        ],
+    ),
+    (Wall::ReadOnly, &["read-only file system", "erofs", "could not write config file"]),
+    (Wall::Pinned, &["resource busy", "ebusy"]),
+    (
+        Wall::Loopback,
+        &["connection refused", "econnrefused", "couldn't connect to server", "could not connect to server"],
+    ),
+    (Wall::FolderRename, &["cross-device link", "exdev"]),
+    // Seatbelt gives one error for every wall.
+    #[cfg(target_os = "macos")]
+    (Wall::ReadOnly, &["operation not permitted"]),
+];
+
+const REFUSALS: &[&str] =
+    &["permission denied", "eacces", "operation not permitted", "no such file", "unsupported file type"];
+
+pub fn in_sandbox(output: &str, hides: &dyn Fn(&Path) -> bool, site: &Site) -> Option<String> {
+    let why = match wall_met(output, hides, site)? {
+        Wall::Hidden => "hides secret files and credentials. The user can grant an env file",
+        Wall::Network => "has no network",
+        Wall::Loopback => "reaches only servers started inside it, and ports that the user has granted",
+        Wall::HostSocket => "cannot reach the desktop, key agents or system services",
+        Wall::ReadOnly => {
+            "can write only to the project and the temp folder, and not to git's hooks and configuration, \
+             a new .git or agent settings"
+        }
+        Wall::Pinned => {
+            "cannot move, replace or delete secret files, .git, agent settings or the folders that hold them"
+        }
+        Wall::FolderRename => return None,
+    };
+    Some(format!(
+        "This ran in the sandbox, which {why}. If that is the cause and the command is needed, run it again \
+         with outside_sandbox: true, which asks the user."
+    ))
+}
+
+pub fn in_rehearsal(output: &str, hides: &dyn Fn(&Path) -> bool, site: &Site) -> Option<String> {
+    let why = match wall_met(output, hides, site)? {
+        Wall::Hidden => "cannot read secret files",
+        Wall::Network | Wall::Loopback | Wall::HostSocket => "has no network and reaches no local service",
+        Wall::ReadOnly => "cannot write outside the project",
+        Wall::Pinned => "cannot move or delete secret files, though the real command can",
+        Wall::FolderRename => "cannot rename a folder",
+    };
+    Some(format!("The rehearsal itself may be why this failed: it {why}."))
+}
+
+fn wall_met(output: &str, hides: &dyn Fn(&Path) -> bool, site: &Site) -> Option<Wall> {
+    let lines: Vec<_> = output.lines().rev().take(LINES).map(|line| (line, line.to_lowercase())).collect();
+    let shows = |line: &str, signs: &[&str]| signs.iter().any(|sign| has_phrase(line, sign));
+    let names_hidden_file = |line: &str| {
+        line.split(|c: char| c.is_whitespace() || "'\"`‘’():,".contains(c))
+            .filter(|word| word.contains(['.', '/', '_']))
+            .map(|word| site.project.join(word))
+            .any(|path| {
+                let is_private = site.private.iter().any(|folder| path.starts_with(folder));
+                let is_credential =
+                    CREDENTIAL_PATHS.iter().any(|name| path.starts_with(site.home.join(name)));
+                (is_private || is_credential || hides(&path)) && path.try_exists().unwrap_or(true)
+            })
+    };
+    if lines.iter().any(|(line, lower)| shows(lower, REFUSALS) && names_hidden_file(line)) {
+        return Some(Wall::Hidden);
+    }
+    SIGNS.iter().find(|(_, signs)| lines.iter().any(|(_, lower)| shows(lower, signs))).map(|(wall, _)| *wall)
+}
+
+/// A sign inside a word does not count: `ModuleNotFoundError` holds `enotfound`.
+fn has_phrase(line: &str, sign: &str) -> bool {
+    line.match_indices(sign).any(|(start, _)| !line[..start].ends_with(char::is_alphabetic))
+}
