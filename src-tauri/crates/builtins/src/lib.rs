@@ -9,10 +9,24 @@ mod bash;
 #[cfg(test)]
 #[allow(dead_code, reason = "each tool's tests use only a part of it")]
 mod bench;
+mod edit;
+mod files;
+mod glob;
+mod grep;
 mod job;
+mod read;
 mod shell;
+mod write;
 
 /// The built-in tools of one conversation.
 pub fn pool(shell: &Arc<Shell>) -> Vec<Arc<dyn AnyTool>> {
-    vec![erase(bash::Bash(shell.clone())), erase(job::Job(shell.clone()))]
+    vec![
+        erase(bash::Bash(shell.clone())),
+        erase(edit::Edit),
+        erase(glob::Glob),
+        erase(grep::Grep),
+        erase(job::Job(shell.clone())),
+        erase(read::Read),
+        erase(write::Write),
+    ]
 }

@@ -1,27 +1,57 @@
 //! Finds how a file is encoded, decodes it, and changes it without touching its other bytes.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::ops::Range;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{GBK, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The detector is slow, and this much past the first byte that is not ASCII settles it.
 const DETECTION_SAMPLE: usize = 64 * 1024;
 const BINARY_SAMPLE: usize = 8000;
 
 pub fn detect(bytes: &[u8]) -> &'static Encoding {
+    guess(bytes, true)
+}
+
+/// The start of a file may end inside a character.
+fn guess(bytes: &[u8], whole: bool) -> &'static Encoding {
     if let Some((encoding, _)) = Encoding::for_bom(bytes) {
         return encoding;
     }
     if std::str::from_utf8(bytes).is_ok() {
         return UTF_8;
     }
-    let ascii = Encoding::ascii_valid_up_to(bytes);
-    let end = bytes.len().min(ascii + DETECTION_SAMPLE);
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTION_SAMPLE);
+    if is_damaged_utf8(&bytes[..end]) {
+        return UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..end], end == bytes.len());
-    detector.guess(None, Utf8Detection::Allow)
+    detector.feed(&bytes[..end], whole && end == bytes.len());
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    // The detector takes `µm` for a Chinese character. Real text of that kind has high bytes in runs.
+    let has_runs = bytes[..end].windows(2).any(|pair| !pair[0].is_ascii() && !pair[1].is_ascii());
+    if guess.is_single_byte() || guess == UTF_8 || has_runs { guess } else { WINDOWS_1252 }
+}
+
+/// One stray byte rules UTF-8 out for the detector, which would garble all the rest of the file.
+fn is_damaged_utf8(bytes: &[u8]) -> bool {
+    let sound = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
+    sound.count() >= 8 * bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count()
+}
+
+/// Decodes a file that is too large to hold. Its `start` decides the encoding, and UTF-8 passes
+/// through unchecked.
+pub fn decode_stream(start: &[u8], rest: impl Read) -> impl Read {
+    let encoding = Some(guess(start, false)).filter(|encoding| *encoding != UTF_8);
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(start.chain(rest))
 }
 
 /// The text of a whole file, without its byte order mark.
@@ -43,7 +73,7 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 pub enum SpliceError {
     /// The file's encoding has no such character.
     Unencodable(char),
-    /// The place borders on bytes that are not valid in the file's encoding.
+    /// The place holds or borders on bytes that are not valid in the file's encoding.
     Damaged,
 }
 
@@ -60,15 +90,47 @@ impl<'a> Decoded<'a> {
         Self { bytes, encoding, text: encoding.decode(bytes).0 }
     }
 
+    /// What a reader should know of how the text was decoded, unless it is plainly UTF-8.
+    pub fn remark(&self) -> Option<String> {
+        let name = self.encoding.name();
+        match (self.encoding == UTF_8, Encoding::for_bom(self.bytes).is_some()) {
+            (false, true) => Some(format!("Decoded as {name}.")),
+            (false, false) => Some(format!("Decoded as {name}, which is a guess.")),
+            (true, false) if self.may_be_gbk() => {
+                let other: String =
+                    GBK.decode(self.bytes).0.chars().filter(|c| !c.is_ascii()).take(20).collect();
+                Some(format!("The encoding is uncertain: shown as UTF-8, but in GBK it holds {other}."))
+            }
+            (true, _) => None,
+        }
+    }
+
+    /// A few Chinese characters in GBK can be valid UTF-8 too, where they read as phonetic letters.
+    fn may_be_gbk(&self) -> bool {
+        let fits = |c: char| c.len_utf8() == 2 && u32::from(c) % 64 > 32;
+        let beyond_ascii = || self.text.chars().filter(|c| !c.is_ascii());
+        !self.bytes.is_ascii()
+            && beyond_ascii().all(fits)
+            && beyond_ascii().any(|c| matches!(c, '\u{180}'..='\u{2ff}'))
+    }
+
     /// The file with some ranges of its text replaced. The ranges are in order and do not overlap.
     pub fn splice(&self, replacements: &[(Range<usize>, String)]) -> Result<Vec<u8>, SpliceError> {
         let mut byte_offset = self.byte_offsets();
         let mut spliced = Vec::with_capacity(self.bytes.len());
         let mut copied = 0;
         for (range, text) in replacements {
-            spliced.extend(&self.bytes[copied..byte_offset(range.start)?]);
+            let start = byte_offset(range.start)?;
+            spliced.extend(&self.bytes[copied..start]);
             spliced.extend(&*encode(text, self.encoding)?);
             copied = byte_offset(range.end)?;
+            // Text that was read from invalid bytes cannot be written back as those bytes.
+            let replaced = &self.bytes[start..copied];
+            if text.contains(char::REPLACEMENT_CHARACTER)
+                && self.encoding.decode_without_bom_handling(replaced).1
+            {
+                return Err(SpliceError::Damaged);
+            }
         }
         spliced.extend(&self.bytes[copied..]);
         Ok(spliced)
@@ -148,6 +210,13 @@ mod tests {
     fn a_splice_that_would_lose_something_is_refused() {
         assert_eq!(replace(b"caf\xe9 cr\xe8me", "me", "&海"), Err(SpliceError::Unencodable('海')));
         assert_eq!(replace(b"\xef\xbb\xbf\xe6a", "a", "b"), Err(SpliceError::Damaged));
+        assert_eq!(replace(b"\xef\xbb\xbfa\xffb", "a\u{fffd}b", "c\u{fffd}d"), Err(SpliceError::Damaged));
+    }
+
+    #[test]
+    fn one_stray_byte_does_not_garble_a_file() {
+        let text = "这一整行都是完好的文字";
+        assert_eq!(decode(&[b"\xb5", text.as_bytes()].concat()), format!("\u{fffd}{text}"));
     }
 
     #[test]

@@ -1,0 +1,53 @@
+mod edit;
+mod project;
+mod read;
+mod search;
+mod write;
+
+use belay_permissions::Effect;
+use serde_json::json;
+
+use self::project::{Project, tool};
+
+#[test]
+fn descriptions_stay_within_their_share_of_the_first_request() {
+    for (name, most) in [("Read", 600), ("Edit", 700), ("Write", 450), ("Glob", 650), ("Grep", 1400)] {
+        let tool = tool(name);
+        let description = tool.description(&Project::with(&[]).0.context(&*tool).offer);
+        let size = json!({"name": name, "description": description, "input_schema": tool.schema()})
+            .to_string()
+            .len();
+        assert!(size <= most, "{name} takes {size} bytes");
+    }
+}
+
+#[tokio::test]
+async fn the_gate_hears_of_the_place_that_is_really_opened() {
+    let project = Project::with(&[("a\u{a0}b", b"")]);
+    for (name, input, effect) in [
+        ("Read", json!({"file_path": "a b"}), Effect::Read(project.path("a\u{a0}b"))),
+        (
+            "Edit",
+            json!({"file_path": "a b", "old_string": "x", "new_string": ""}),
+            Effect::Write(project.path("a\u{a0}b")),
+        ),
+        ("Write", json!({"file_path": "a b", "content": ""}), Effect::Write(project.path("a b"))),
+        ("Glob", json!({"pattern": "../home/**"}), Effect::Search(project.path("../home"))),
+        ("Glob", json!({"pattern": "~/*"}), Effect::Search(project.0.root.join("home"))),
+        ("Grep", json!({"pattern": "x", "path": "a b"}), Effect::Read(project.path("a\u{a0}b"))),
+    ] {
+        let tool = tool(name);
+        assert_eq!(tool.bind(&input).unwrap().effects(&project.0.context(&*tool)).await, [effect]);
+    }
+}
+
+#[test]
+fn no_tool_names_a_denied_file() {
+    let settings = br#"{"permissions": {"deny": ["Read(./vault/**)"]}}"#;
+    let project = Project::with(&[(".belay/settings.json", settings), ("vault/plans.txt", b"canary")]);
+    let grep = project.grep(json!({"pattern": "canary"}));
+    assert!(grep.contains("rule denies"), "{grep}");
+    for answer in [grep, project.glob("**/*.txt"), project.read("other/plans.txt").unwrap_err()] {
+        assert!(!answer.contains("vault"), "{answer}");
+    }
+}
