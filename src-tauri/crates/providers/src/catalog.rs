@@ -1,0 +1,70 @@
+//! The bundled presets and model figures. `docs/providers.md` names their sources.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use belay_protocol::Api;
+use serde::Deserialize;
+
+use crate::ModelSettings;
+
+#[derive(Deserialize)]
+struct Catalog {
+    presets: Vec<Preset>,
+    models: HashMap<String, ModelSettings>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Preset {
+    pub name: String,
+    pub label: String,
+    pub api: Api,
+    pub base_url: String,
+    pub base_url_variable: Option<String>,
+    pub key_variables: Vec<String>,
+    #[serde(default)]
+    pub needs_key: bool,
+    #[serde(default)]
+    pub server: Server,
+    /// Best first.
+    #[serde(default)]
+    pub models: Vec<String>,
+}
+
+/// The servers that need more than their wire says.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Server {
+    #[default]
+    Plain,
+    Deepseek,
+    Gemini,
+    Kimi,
+    Llamacpp,
+    Lmstudio,
+    Openrouter,
+    Qwen,
+}
+
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("catalog.json")).expect("the bundled catalog is valid")
+});
+
+pub fn presets() -> &'static [Preset] {
+    &CATALOG.presets
+}
+
+/// `llama.cpp`, `LM Studio` and `lm-studio` all find their preset.
+pub fn preset(name: &str) -> Option<&'static Preset> {
+    let plain: String = name.to_lowercase().chars().filter(|character| character.is_alphanumeric()).collect();
+    let plain = if plain == "openaicompatible" { "custom" } else { &plain };
+    presets().iter().find(|preset| preset.name == plain)
+}
+
+/// Also finds a model behind a gateway's `vendor/` prefix or with a date at its end.
+pub fn model(id: &str) -> ModelSettings {
+    let id = id.rsplit('/').next().unwrap_or(id);
+    let dated = id.rsplit_once('-').filter(|(_, date)| date.len() == 8 && date.parse::<u32>().is_ok());
+    CATALOG.models.get(dated.map_or(id, |(id, _)| id)).copied().unwrap_or_default()
+}

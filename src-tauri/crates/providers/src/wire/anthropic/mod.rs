@@ -1,0 +1,7 @@
+//! Anthropic Messages.
+
+mod request;
+mod stream;
+
+pub use request::encode;
+pub use stream::Stream;

@@ -1,0 +1,7 @@
+//! OpenAI Responses.
+
+mod request;
+mod stream;
+
+pub use request::encode;
+pub use stream::Stream;
