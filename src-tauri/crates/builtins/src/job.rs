@@ -160,7 +160,7 @@ pub(crate) fn describe(waiting: &Waiting) -> String {
     match waiting {
         Waiting::Idle => "It is idle, as a watcher or server is.".to_owned(),
         Waiting::Input { prompt, hidden } => {
-            let what = if *hidden { "hidden input, such as a password" } else { "input" };
+            let what = if *hidden { "a password or other hidden input" } else { "input" };
             match prompt.as_str() {
                 "" => format!("It is waiting for {what}."),
                 prompt => format!("It is waiting for {what} at `{}`.", shorten(prompt, 100)),

@@ -96,7 +96,7 @@ pub fn without_pagers_and_editors(environment: &mut Environment) {
     const PAGERS: [&str; 7] =
         ["PAGER", "GIT_PAGER", "MANPAGER", "GH_PAGER", "SYSTEMD_PAGER", "PSQL_PAGER", "BAT_PAGER"];
     // Editors that change nothing: git then keeps a message that it has, and refuses an empty one.
-    const EDITORS: [&str; 4] = ["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"];
+    const EDITORS: [&str; 3] = ["EDITOR", "VISUAL", "GIT_EDITOR"];
     let others = [("AWS_PAGER", ""), ("GIT_MERGE_AUTOEDIT", "no"), ("TERM", "xterm-256color")];
     let settings = PAGERS.map(|name| (name, "cat")).into_iter().chain(EDITORS.map(|name| (name, "true")));
     environment.extend(settings.chain(others).map(|(name, value)| (name.into(), value.into())));

@@ -188,6 +188,17 @@ fn nothing_outlives_a_killed_app() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn tells_sleeping_from_working() {
+    let (sleeper, worker) = (Run::start("sleep 300"), Run::start("while :; do :; done"));
+    eventually("it works", || {
+        let now = worker.terminal.activity();
+        now.runnable && !now.sleeping && !now.processor_time.is_zero()
+    });
+    eventually("it sleeps", || sleeper.terminal.activity().sleeping);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn tells_reading_from_other_waiting() {
     let listen = "perl -MIO::Socket -e '$s = IO::Socket::INET->new(Listen => 1, LocalAddr => q(127.0.0.1)); $s->accept'";
     for (script, reading, watching, echo) in [

@@ -32,6 +32,14 @@ async fn with_no_way_to_answer_the_command_is_stopped() {
 }
 
 #[tokio::test]
+async fn a_prompt_that_the_person_ignores_ends_at_the_timeout() {
+    let rig = Rig::new();
+    let called =
+        rig.bench.call_in(rig.attended(), &*rig.bash, json!({ "command": ASKS, "timeout": 2000 })).await;
+    check(&called, true, &["Continue?", "Timed out"]);
+}
+
+#[tokio::test]
 async fn quiet_work_is_left_alone() {
     let rig = Rig::new();
     let commands = ["sleep 3", "printf 'Continue? '; sleep 3 | cat", "echo listening; sleep 3"];
