@@ -8,12 +8,13 @@
 //!   writes the difference into every command that is running there, in the same transaction.
 //! - A version is in the store before anything names it, and before an undo replaces it.
 //! - Events only say where to look. Without proof that all have arrived, the whole tree is scanned.
-//! - What was there but not covered is never taken for new, so an undo never deletes it.
+//! - What was there but not covered is not taken for new when it comes to be covered.
 
 mod blobs;
 mod coverage;
 mod database;
 mod disk;
+mod doubts;
 mod error;
 mod git;
 mod history;

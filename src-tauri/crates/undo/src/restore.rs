@@ -216,12 +216,7 @@ impl Store {
                 save().inspect_err(|_| drop(disk::set_mode(path, *present)))?;
             }
             // A new file from `save` would be open to others for a moment.
-            _ if mode & 0o004 == 0 => {
-                let mut file =
-                    tempfile::Builder::new().prefix(".belay-").tempfile_in(path.parent().unwrap_or(path))?;
-                file.write_all(bytes)?;
-                file.persist_noclobber(path)?;
-            }
+            _ if mode & 0o004 == 0 => create_private(path, bytes)?,
             _ => save()?,
         }
         match disk::stat(path)? {
@@ -264,4 +259,15 @@ fn make_way(path: &Path) -> io::Result<()> {
         return Err(io::Error::other(CHANGED_SINCE));
     }
     fs::create_dir_all(folder)
+}
+
+/// Only one undo runs at a time. So the temporary name is fixed, and a rerun after a crash clears it.
+fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    const TEMPORARY: &str = ".belay-undo.tmp";
+    let folder = path.parent().unwrap_or(path);
+    let _ = fs::remove_file(folder.join(TEMPORARY));
+    let mut file = tempfile::Builder::new().prefix(TEMPORARY).rand_bytes(0).tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    file.persist_noclobber(path)?;
+    Ok(())
 }

@@ -1,21 +1,14 @@
 //! The bracket around one call.
 
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use belay_protocol::{Changes, EntryId, Tracking};
 
 use crate::records::{self, Author, Change, RecordId};
 use crate::tracker::both_ends;
-use crate::{Error, Result, Tracker};
-
-/// What Vim, Emacs, Kate and LibreOffice put before and after the name of a file that they have open.
-const EDITOR_SIGNS: [(&str, &str); 5] =
-    [(".", ".swp"), (".#", ""), ("#", "#"), (".", ".kate-swp"), (".~lock.", "#")];
-/// Looking for those signs beside more files than this would slow a large change.
-const MOST_CHECKED_FOR_EDITORS: usize = 1_000;
+use crate::{Error, Result, Tracker, doubts};
 
 /// Dropping it records the changes all the same.
 #[must_use = "the call is watched only for as long as this lives"]
@@ -28,6 +21,7 @@ pub struct Watch {
     /// Files that someone else was changing just before.
     busy: HashSet<PathBuf>,
     must_scan: bool,
+    started: SystemTime,
 }
 
 impl Tracker {
@@ -57,7 +51,15 @@ impl Tracker {
 
     pub(crate) fn watch(&self, record: RecordId, observed: bool) -> Watch {
         let (tracker, busy) = (self.clone(), HashSet::new());
-        Watch { tracker, record: Some(record), observed, doubt: None, busy, must_scan: false }
+        Watch {
+            tracker,
+            record: Some(record),
+            observed,
+            doubt: None,
+            busy,
+            must_scan: false,
+            started: SystemTime::now(),
+        }
     }
 }
 
@@ -100,22 +102,15 @@ impl Watch {
             project.watcher.lock().iter().for_each(|watcher| watcher.distrust());
         }
         let _refreshed = project.refresh(&|_| Ok(()))?;
-        project.store().write(|sql| {
-            let changes = records::end(sql, record, self.doubt)?;
-            for (number, Change { path, .. }) in changes.iter().enumerate() {
-                if self.busy.contains(path) {
-                    records::doubt(
-                        sql,
-                        record,
-                        path,
-                        "Something else was changing it just before the command",
-                    )?;
-                } else if number < MOST_CHECKED_FOR_EDITORS && belongs_to_editor(path) {
-                    records::doubt(sql, record, path, "An editor was working on it")?;
-                }
-            }
-            Ok(changes)
-        })
+        let changes = project.store().write(|sql| records::end(sql, record, self.doubt))?;
+        let doubts = doubts::find(&changes, &self.busy, self.started);
+        if !doubts.is_empty() {
+            let note = |sql: &_| {
+                doubts.iter().try_for_each(|(path, doubt)| records::doubt(sql, record, path, doubt))
+            };
+            project.store().write(note)?;
+        }
+        Ok(changes)
     }
 }
 
@@ -125,15 +120,4 @@ impl Drop for Watch {
             tracing::warn!(%error, "a call's changes could not be recorded");
         }
     }
-}
-
-/// Whether the file is an editor's swap file, or has one beside it.
-fn belongs_to_editor(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    EDITOR_SIGNS.iter().any(|(start, end)| {
-        let bytes = name.as_encoded_bytes();
-        let sign = OsString::from_iter([OsStr::new(start), name, OsStr::new(end)]);
-        (bytes.starts_with(start.as_bytes()) && bytes.ends_with(end.as_bytes()))
-            || path.with_file_name(sign).symlink_metadata().is_ok()
-    })
 }

@@ -128,8 +128,9 @@ fn a_call_during_which_belay_was_killed_can_be_undone() {
 fn an_undo_that_was_killed_can_be_run_again() {
     let moments = std::env::var("BELAY_KILL_MOMENTS").map_or(8, |count| count.parse().unwrap());
     for moment in 0..moments {
-        let mut bench =
-            Bench::new("mkdir d e; for n in $(seq 20); do seq 30 | tee d/$n > e/$n; done; chmod 755 d/*");
+        let mut bench = Bench::new(
+            "mkdir d e; for n in $(seq 20); do seq 30 | tee d/$n > e/$n; done; chmod 755 d/*; chmod 600 d/1*",
+        );
         let mut expected = bench.tree();
         let watch = bench.tracker.before_command(CALL).unwrap();
         bench.shell("rm -r d; for f in e/*; do echo model >> $f; done; cp -R e new");
@@ -214,4 +215,21 @@ fn a_newer_database_is_refused_and_the_store_is_private() {
         .pragma_update(None, "user_version", 99)
         .unwrap();
     assert!(matches!(bench.tracker.before_writes(CALL, &["a".into()]), Err(Error::FromNewerVersion(_))));
+}
+
+#[test]
+fn a_full_store_fails_the_call_and_loses_nothing() {
+    let bench = Bench::new("echo old | tee a > b");
+    let original = bench.tree();
+    let limit_pages =
+        |pages: u32| bench.history().0.read(|sql| Ok(sql.pragma_update(None, "max_page_count", pages)?));
+    let watch = bench.tracker.before_command(CALL).unwrap();
+    limit_pages(1).unwrap();
+    bench.shell("head -c 90000 /dev/urandom > a; rm b");
+    assert!(watch.finish().unwrap_err().to_string().contains("full"));
+    assert!(bench.tracker.before_writes(bench.next_call(), &["a".into()]).is_err());
+
+    limit_pages(1_000_000).unwrap();
+    bench.undo(&[CALL]);
+    assert_same(&bench.tree(), &original, "");
 }
