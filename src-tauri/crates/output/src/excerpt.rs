@@ -3,7 +3,7 @@
 use belay_protocol::SavedOutput;
 use belay_text::{Limit, count_of};
 
-use crate::digest::{Digest, Findings, reads_in_order};
+use crate::digest::{Digest, Findings, part_of, reads_in_order};
 use crate::line_index::count_breaks;
 use crate::{Captured, SpillFile};
 
@@ -106,9 +106,8 @@ impl Excerpt {
     pub fn finish(mut self, unfinished: &str, file: &SpillFile) -> Captured {
         self.add(unfinished);
         let Some(digest) = self.digest.take() else {
-            let mut digest = Digest::new(self.first_line());
-            digest.push(&self.start);
-            return Captured { lines: digest.finish().card(), text: self.start, saved: None };
+            let lines = Findings::of_short(&self.start, self.first_line()).card();
+            return Captured { text: self.start, saved: None, lines };
         };
         let findings = digest.finish();
         let start = &self.start[..self.start.floor_char_boundary(MOST_PAGE_BYTES)];
@@ -139,13 +138,8 @@ impl Excerpt {
 
     /// With `guessed`, the output only looks as if it is read in order, so its gist comes too.
     fn first_page(&self, start: &str, guessed: Option<&Findings>, file: &SpillFile) -> String {
-        let share = |limit: Limit, parts: usize| Limit {
-            characters: limit.characters / parts,
-            tokens: limit.tokens / parts,
-            bytes: limit.bytes / parts,
-        };
         let least = Limit { characters: 1000, tokens: 1000, bytes: 4000 }.min(self.limit);
-        let third = share(self.limit, 3);
+        let third = part_of(self.limit, 0.333);
         let limit = Limit {
             characters: third.characters.max(least.characters),
             tokens: third.tokens.max(least.tokens),
@@ -162,7 +156,7 @@ impl Excerpt {
         let room = limit.after(&heading).after(&self.footing(0, file)).after(&go_on(u64::MAX / 2));
         let after_page = self.first_line() + count_breaks(room.head(start).as_bytes());
         let (later, later_shown) =
-            guessed.map_or_else(Default::default, |found| found.text_from(after_page, share(room, 6)));
+            guessed.map_or_else(Default::default, |found| found.text_from(after_page, part_of(room, 0.15)));
         let page = room.after(&later).head(start);
         // A page ends with a whole line, unless that would lose most of it.
         let page = page.rfind('\n').filter(|&at| at > page.len() / 2).map_or(page, |at| &page[..=at]);

@@ -5,7 +5,8 @@
 const SECRET_NAMES: [&str; 10] =
     ["secret", "pass", "pwd", "token", "key", "auth", "credential", "salt", "private", "signature"];
 /// Ends of names that describe a secret without holding it, as in `TOKEN_FILE`.
-const SETTING_NAMES: [&str; 18] = [
+const SETTING_NAMES: [&str; 19] = [
+    "author",
     "file",
     "path",
     "dir",
@@ -55,7 +56,9 @@ fn find_in_line(line: &str, values: &mut Vec<String>) {
     loop {
         let word_start = rest.trim_start_matches(|c: char| c.is_whitespace() || "=:,;{}[]<>".contains(c));
         let between = &rest[..rest.len() - word_start.len()];
-        assigned = !assigned && between.contains(['=', ':']);
+        // A bare colon may be part of a name, as in npm's `//host/:_authToken=…`.
+        let is_bare_colon = between == ":" && !word_start.starts_with('"');
+        assigned = !assigned && between.contains(['=', ':']) && !is_bare_colon;
         let Some((word, after)) = next_word(word_start, assigned) else { return };
         if word.contains("://") {
             find_in_url(word, values);
@@ -104,10 +107,9 @@ fn find_in_url(url: &str, values: &mut Vec<String>) {
         }
     };
     if let Some((login, _)) = address.rsplit_once('@') {
-        match login.split_once(':') {
-            Some((_, password)) => keep("password", password),
-            None => keep("", login),
-        }
+        let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        keep("", user);
+        keep("password", password);
     }
     // A webhook's path is its password.
     address.split('/').skip(1).for_each(|part| keep("", part));

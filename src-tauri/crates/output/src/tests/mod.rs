@@ -1,3 +1,7 @@
+mod digest;
+mod made_up;
+mod saving;
+mod secrets;
 mod terminal;
 
 use std::sync::Arc;

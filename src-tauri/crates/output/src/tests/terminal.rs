@@ -1,3 +1,4 @@
+use super::made_up::Random;
 use super::{LIMIT, Scratch};
 
 /// The text must not depend on where the chunks end.
@@ -64,4 +65,27 @@ fn other_encodings_are_decoded() {
     let gbk = encoding_rs::GBK.encode(chinese).0;
     check([b"ok ", &gbk[..], "\r\n海\r\n".as_bytes()].concat(), &format!("ok {chinese}\n海\n"));
     check(b"le caf\xe9 est ferm\xe9 aujourd'hui", "le café est fermé aujourd'hui");
+}
+
+#[test]
+fn no_mix_of_sequences_panics_or_lets_an_escape_through() {
+    let (long, wide) = ("x".repeat(170), "海".repeat(90));
+    let mut pieces: Vec<&str> =
+        "a|海|e\u{301}| |\t|\r|\n|\r\n|\x08|\x1b7|\x1b8|\x1bM|\x1b|\x1b]".split('|').collect();
+    let controls = "A 9A B 99B 7C 999C 3D E F 80G H 5;9H J 2J K 1K 2K 4P 4X ?1049h ?1049l".split(' ');
+    let controls: Vec<String> = controls.map(|control| format!("\x1b[{control}")).collect();
+    pieces.extend(controls.iter().chain([&long, &wide]).map(String::as_str));
+    let scratch = Scratch::new();
+    for seed in 0..300 {
+        let mut random = Random(seed);
+        let mut capture = scratch.capture(LIMIT, &["aaaa海aaaa"]);
+        for _ in 0..150 {
+            match random.below(40) {
+                0 => drop((capture.tail(3), capture.take_new())),
+                1 => capture.push_terminal(&[random.below(256) as u8]),
+                _ => capture.push_terminal(random.pick(&pieces).as_bytes()),
+            }
+        }
+        assert!(!capture.finish().text.contains(['\x1b', '\r', '\x08']), "seed {seed}");
+    }
 }
