@@ -16,7 +16,7 @@ const EDITOR_SIGNS: [(&str, &str); 5] =
 /// Looking for those signs beside more files than this would slow a large change.
 const MOST_CHECKED_FOR_EDITORS: usize = 1_000;
 /// How far the clock that dates files can lag.
-const CLOCK_TICK: Duration = Duration::from_millis(20);
+const CLOCK_TICK: Duration = Duration::from_millis(100);
 
 /// `busy` are the files that someone else was changing just before the command `started`.
 pub fn find<'a>(

@@ -47,22 +47,23 @@ fn with_no_watches_left_the_project_is_scanned() {
 
 #[test]
 fn a_write_through_a_memory_map_is_seen() {
-    use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
     let bench = Bench::new("echo old > a");
     let watch = bench.tracker.before_command(CALL).unwrap();
-    let file = fs::File::options().read(true).write(true).open(bench.root.join("a")).unwrap();
-    // SAFETY: the map covers the file's four bytes, and nothing uses it after it is unmapped.
-    unsafe {
-        let map = mmap(std::ptr::null_mut(), 4, ProtFlags::WRITE, MapFlags::SHARED, file, 0).unwrap();
-        map.cast::<u8>().write(b'O');
-        munmap(map, 4).unwrap();
-    }
-    // A child that another test is just starting may hold the file open for a moment longer.
-    bench.shell("true");
+    kill_during(&bench, "map", || ());
     assert_eq!(names(&watch.finish().unwrap()), ["a"]);
 }
 
-/// The process that the tests below kill. It says when, and then waits to be killed.
+fn write_through_map(path: &Path) {
+    use rustix::mm::{MapFlags, ProtFlags, mmap};
+    let file = fs::File::options().read(true).write(true).open(path).unwrap();
+    // SAFETY: the map is new, and covers the first byte of a file that has one.
+    unsafe {
+        let map = mmap(std::ptr::null_mut(), 1, ProtFlags::WRITE, MapFlags::SHARED, file, 0).unwrap();
+        map.cast::<u8>().write(b'O');
+    }
+}
+
+/// The process that these tests kill. It says when, and then waits to be killed.
 #[test]
 #[ignore = "run by other tests"]
 fn victim() {
@@ -71,14 +72,17 @@ fn victim() {
     };
     let tracker = open(Path::new(&root), SMALL);
     let selection = Selection::Calls(vec![CALL]);
-    let watch = match &*task {
+    if task == "map" {
+        write_through_map(&Path::new(&root).join("a"));
+    }
+    let _watch = match &*task {
         "command" => Some(tracker.before_command(CALL).unwrap()),
         "write" => Some(tracker.before_writes(CALL, &["a".into()]).unwrap()),
         _ => None,
     };
     let plan = tracker.plan(&selection).unwrap();
     println!("\nready");
-    if watch.is_none() {
+    if task == "undo" {
         tracker.undo(1, &selection, &plan.files).unwrap();
     }
     std::io::stdin().read_line(&mut String::new()).unwrap();

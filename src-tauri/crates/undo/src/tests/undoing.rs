@@ -224,7 +224,7 @@ fn two_processes_can_run_commands_in_one_project_at_once() {
 
 #[test]
 fn a_file_moved_in_from_where_undo_cannot_put_it_back_is_marked() {
-    let bench = Bench::new("echo 1 > ../download; echo 2 > a; echo 3 > b; sleep 0.05");
+    let bench = Bench::new("echo 1 > ../download; echo 2 > a; echo 3 > b; sleep 0.15");
     let (call, _) = bench.command("mv ../download .; mv a renamed; echo 4 > new");
     let knows_births = fs::metadata(&bench.root).unwrap().created().is_ok();
     assert_eq!(bench.doubted(call), Vec::from_iter(knows_births.then_some("download")));
