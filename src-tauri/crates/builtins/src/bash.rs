@@ -154,11 +154,11 @@ impl Run<'_> {
     async fn settle(&self, pause: Pause, timeout: Duration) -> Outcome {
         match pause {
             Pause::Reached(_) if self.command.was_stopped() => {
-                self.stop("stopped", "Stopped by the user.").await
+                self.stop("stopped", "Interrupted: the user stopped it.").await
             }
             Pause::Reached(Phase::Closed(exit)) => Outcome::exited(exit),
             Pause::Reached(Phase::LeftRunning(exit)) => self.leave_behind(exit).await,
-            Pause::Cancelled => self.stop("stopped", "Stopped by the user.").await,
+            Pause::Cancelled => self.stop("stopped", "Interrupted: the user stopped it.").await,
             Pause::TimedOut => {
                 let notice = format!(
                     "Timed out after {timeout:?} and was stopped. If it needs longer, raise timeout or set \

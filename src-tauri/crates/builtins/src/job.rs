@@ -88,7 +88,7 @@ impl Tool for Job {
         }
         let mut end_is_known = tokio::select! {
             turn = job.end_is_known.lock() => turn,
-            () = context.cancel.cancelled() => return Err("Stopped by the user. The job goes on.".into()),
+            () = context.cancel.cancelled() => return Err("Interrupted: the user stopped it. The job goes on.".into()),
         };
         let remark = if input.stop {
             job.command.closed().await;

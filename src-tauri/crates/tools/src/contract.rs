@@ -1,9 +1,9 @@
 //! What a tool's author writes. Every default fails closed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use belay_permissions::Effect;
-use belay_protocol::{Intent, Verdict};
+use belay_protocol::{ChangeKind, FileChange, Intent, Verdict};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -103,6 +103,16 @@ pub struct Proposal {
     pub path: PathBuf,
     pub before: Option<Vec<u8>>,
     pub after: Vec<u8>,
+}
+
+impl Proposal {
+    pub fn change(&self, project: &Path) -> FileChange {
+        FileChange {
+            path: belay_text::display_path(&self.path, project),
+            kind: if self.before.is_some() { ChangeKind::Modified } else { ChangeKind::Created },
+            lines: belay_diff::count_lines(self.before.as_deref().unwrap_or_default(), &self.after),
+        }
+    }
 }
 
 /// The first piece of text in the input is usually what the call is about.

@@ -1,0 +1,83 @@
+//! Stands at the gate for one call: applies the conversation's rules, and asks the person.
+
+use belay_permissions::{Call, Decision, Effect, Standing};
+use belay_protocol::{CallState, Mode, Preview, Prompt, Verdict};
+use belay_tools::{Consent, Gatekeeper, Question};
+use futures::future::BoxFuture;
+
+use super::CardHandle;
+use crate::Session;
+
+pub(super) struct Keeper<'a> {
+    pub session: &'a Session,
+    pub card: &'a CardHandle,
+}
+
+impl Gatekeeper for Keeper<'_> {
+    fn judge(&self, call: &Call) -> Decision {
+        let (project, mode) = (&self.session.project, self.session.mode());
+        let granted = self.session.granted.lock().clone();
+        let standing =
+            Standing { mode, granted: &granted, sandbox: mode == Mode::Auto && project.has_sandbox() };
+        let mut decision = project.policy().judge(call, &standing);
+        if mode == Mode::Bypass || decision.verdict == Verdict::Deny {
+            return decision;
+        }
+        if let Some(loss) = decision.destroys.iter().find_map(|path| project.tracker.uncovered(path)) {
+            if decision.verdict == Verdict::Allow {
+                decision.reason = "It deletes or overwrites data that undo cannot bring back.".to_owned();
+            }
+            decision.verdict = Verdict::Ask;
+            decision.warnings.push(loss);
+            decision.rules.clear();
+        }
+        decision
+    }
+
+    fn ask(&self, question: Question) -> BoxFuture<'_, Consent> {
+        Box::pin(async move {
+            let prompt = Box::new(self.prompt(&question));
+            let answer = self.session.wait_for_answer(self.card.id, question);
+            self.card.show(CallState::Asking { prompt });
+            answer.await
+        })
+    }
+}
+
+impl Keeper<'_> {
+    fn prompt(&self, question: &Question) -> Prompt {
+        let (decision, project) = (question.call.decision(), &self.session.project);
+        let (text, preview) = match (&question.proposal, question.call.effects()) {
+            (Some(proposal), _) => {
+                let text = if proposal.before.is_some() { "Make this change?" } else { "Create this file?" };
+                (text, Preview::Change { file: proposal.change(&project.path) })
+            }
+            (None, [Effect::Run(shell)]) => {
+                let text = if shell.outside_sandbox && self.session.mode() == Mode::Auto {
+                    "Run this command outside the sandbox?"
+                } else {
+                    "Run this command?"
+                };
+                (
+                    text,
+                    Preview::Command {
+                        pieces: decision.pieces.clone(),
+                        folder: project.display(&shell.folder),
+                    },
+                )
+            }
+            (None, [Effect::Read(path)]) => {
+                ("Read this file?", Preview::Text { text: project.display(path) })
+            }
+            (None, _) => ("Allow this call?", Preview::Text { text: format!("{:#}", question.call.input) }),
+        };
+        Prompt {
+            question: text.to_owned(),
+            preview,
+            reason: decision.reason.clone(),
+            warnings: decision.warnings.clone(),
+            rules: decision.rules.clone(),
+            can_rehearse: question.call.can_rehearse() && project.can_rehearse(),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Takes a reply's calls through the gate to their results.
+
+mod card;
+mod keeper;
+mod pipeline;
+mod result;
+mod schedule;
+mod tracking;
+mod waiting;
+
+pub(crate) use card::CardHandle;
+pub(crate) use pipeline::Pipeline;
+pub(crate) use schedule::Schedule;
+pub use waiting::Waiting;

@@ -1,0 +1,83 @@
+//! Records what a call changes, so that it can be shown and undone.
+
+use belay_permissions::Effect;
+use belay_protocol::{CallState, Changes, Tracking};
+use belay_tools::{Prepared, ToolError, blocking};
+
+use super::{CardHandle, Pipeline};
+
+pub(super) struct Watch {
+    recorder: Option<belay_undo::Watch>,
+    /// What is known beforehand to be beyond undo.
+    uncovered: Vec<String>,
+}
+
+impl Watch {
+    /// A write whose old content cannot be kept does not run.
+    pub async fn start(pipeline: &Pipeline, card: &CardHandle, call: &Prepared) -> Result<Self, ToolError> {
+        let (decision, tracker, id) = (call.decision(), pipeline.session.project.tracker.clone(), card.id);
+        let mut uncovered = Vec::new();
+        if decision.read_only {
+            return Ok(Self { recorder: None, uncovered });
+        }
+        let written = call.effects().iter().map(|effect| match effect {
+            Effect::Write(path) => Some(path.clone()),
+            _ => None,
+        });
+        let recorder = if let Some(paths) = written.collect::<Option<Vec<_>>>() {
+            Some(blocking(move || tracker.before_writes(id, &paths)).await)
+        } else {
+            if decision.reaches_network {
+                uncovered.push("Anything that it did over the network".to_owned());
+            }
+            if decision.writes_outside {
+                uncovered.push("Changes outside the project".to_owned());
+            }
+            match wait_for_snapshot(pipeline, card).await {
+                Ok(()) => {
+                    let jobs = (pipeline.outfit.shell)().has_running_jobs;
+                    let mut watch = blocking(move || tracker.before_command(id)).await;
+                    watch.iter_mut().filter(|_| jobs).for_each(belay_undo::Watch::background_job_ran);
+                    Some(watch)
+                }
+                Err(reason) => {
+                    uncovered.push(format!("All of its changes: {reason}"));
+                    None
+                }
+            }
+        };
+        let cannot_keep =
+            |error| format!("Not run: Belay could not keep the files' present state for undo. {error}");
+        Ok(Self { recorder: recorder.transpose().map_err(cannot_keep)?, uncovered })
+    }
+
+    pub async fn finish(self) -> Option<Changes> {
+        let mut changes = match self.recorder {
+            None => Changes::default(),
+            Some(recorder) => blocking(move || recorder.finish()).await.unwrap_or_else(|error| Changes {
+                uncovered: vec![format!("Its changes could not be recorded: {error}")],
+                ..Changes::default()
+            }),
+        };
+        changes.uncovered.extend(self.uncovered);
+        (changes.total > 0 || !changes.uncovered.is_empty()).then_some(changes)
+    }
+}
+
+/// The error says why there will be no snapshot for this call.
+async fn wait_for_snapshot(pipeline: &Pipeline, card: &CardHandle) -> Result<(), String> {
+    let mut tracking = pipeline.session.project.start_tracking(false);
+    let mut skipped = pipeline.session.waiting.snapshot_skipped(card.id);
+    loop {
+        let state = tracking.borrow_and_update().clone();
+        match state {
+            Tracking::Ready => return Ok(()),
+            Tracking::TooLarge { reason } | Tracking::Failed { reason } => return Err(reason),
+            Tracking::Snapshotting { files } => card.show(CallState::Snapshotting { files }),
+        }
+        tokio::select! {
+            _ = tracking.changed() => {}
+            _ = &mut skipped => return Err("it was run without undo.".to_owned()),
+        }
+    }
+}

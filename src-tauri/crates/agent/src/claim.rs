@@ -1,0 +1,142 @@
+//! The sole right to add to a conversation, across threads and processes.
+
+use std::fs::{File, TryLockError};
+use std::sync::Arc;
+
+use belay_protocol::{Activity, EntryId, Error, ErrorCode, Event, UndoReport};
+use belay_store::Record;
+use tokio::sync::OwnedMutexGuard;
+use tokio_util::sync::CancellationToken;
+
+use crate::history::History;
+use crate::{Session, notes, transcript};
+
+const TITLE_CHARACTERS: usize = 60;
+
+pub struct Claim {
+    pub(crate) session: Arc<Session>,
+    pub(crate) history: OwnedMutexGuard<History>,
+    pub(crate) cancel: CancellationToken,
+    _lock: Lock,
+}
+
+struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a child process being started holds a copy of the file for a moment.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
+impl Session {
+    pub fn claim(self: &Arc<Self>) -> Result<Claim, Error> {
+        let busy = |message| Error::new(ErrorCode::Busy, message);
+        let history = self.history.clone().try_lock_owned();
+        let mut history =
+            history.map_err(|_| busy("This conversation is at work. Wait for it, or stop it."))?;
+
+        let unlockable = |error| {
+            Error::new(ErrorCode::Storage, format!("Belay cannot write to its data folder: {error}."))
+        };
+        let lock = File::create(self.shared.locks.join(self.id.to_string())).map_err(unlockable)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => {
+                busy("Another Belay is at work on this conversation. Wait for it, or stop it.")
+            }
+            TryLockError::Error(error) => unlockable(error),
+        })?;
+
+        let stored = self.shared.store.conversation(self.id)?;
+        let moved = history.head.is_some() && history.head != stored.head;
+        history.move_to(&self.shared.store, stored.head)?;
+        *self.stored.lock() = stored;
+        if moved {
+            self.shared.feed.emit(Event::Branched { conversation: self.id });
+        }
+        let cancel = CancellationToken::new();
+        *self.cancel.lock() = cancel.clone();
+        Ok(Claim { session: self.clone(), history, cancel, _lock: Lock(lock) })
+    }
+}
+
+impl Claim {
+    /// With `replacing`, the message starts a new branch beside that one.
+    pub fn add_user_message(&mut self, text: String, replacing: Option<EntryId>) -> Result<(), Error> {
+        let session = self.session.clone();
+        if text.trim().is_empty() {
+            return Err(Error::new(
+                ErrorCode::Invalid,
+                "The message is empty. Say what you would like done.",
+            ));
+        }
+        if let Some(replaced) = replacing {
+            let parent = self.user_message_parent(replaced)?;
+            self.history.move_to(&session.shared.store, parent)?;
+            session.update(notes::forget_told)?;
+        }
+        let title = belay_text::shorten(text.trim().lines().next().unwrap_or_default(), TITLE_CHARACTERS);
+        let notes = notes::gather(&session, &self.history, &[])?;
+        if replacing.is_some() {
+            let id = self.history.next_id();
+            self.history.append(&session.shared.store, id, Record::User { text, notes })?;
+            session.shared.feed.emit(Event::Branched { conversation: session.id });
+        } else {
+            self.add(Record::User { text, notes })?;
+        }
+        *session.stored.lock() = session.shared.store.conversation(session.id)?;
+        session.update(|state| {
+            if state.title.is_empty() {
+                state.title = title;
+            }
+        })
+    }
+
+    pub fn switch_branch(self, to: EntryId) -> Result<(), Error> {
+        self.user_message_parent(to)?;
+        self.session.shared.store.switch_branch(self.session.id, to.message)?;
+        self.session.update(notes::forget_told)?;
+        self.session.shared.feed.emit(Event::Branched { conversation: self.session.id });
+        Ok(())
+    }
+
+    /// Shows an undo in the transcript, and tells the model of it.
+    pub fn record_undo(&mut self, report: UndoReport) -> Result<(), Error> {
+        let names = notes::some_of(&report.undone, report.undone.len());
+        self.add(Record::Undone { report, note: format!("The user undid changes to these files: {names}") })?;
+        self.history.seen.newly_changed();
+        Ok(())
+    }
+
+    pub fn awaits_reply(&self) -> bool {
+        self.history.awaits_reply()
+    }
+
+    /// Saves and shows a record that has no calls.
+    pub(crate) fn add(&mut self, record: Record) -> Result<(), Error> {
+        let (session, id) = (&self.session, self.history.next_id());
+        let store = &session.shared.store;
+        self.history.append(store, id, record)?;
+        for entry in transcript::entries_of(store, session.id, store.message(session.id, id)?)? {
+            session.shared.feed.emit(Event::Entry { entry });
+        }
+        session.shared.feed.settle(session.id);
+        Ok(())
+    }
+
+    /// Lets go first, so that whoever hears that the turn is over can start the next.
+    pub(crate) fn end(self, activity: Activity) {
+        let session = self.session.clone();
+        session.shared.feed.settle(session.id);
+        drop(self);
+        session.set_activity(activity);
+    }
+
+    fn user_message_parent(&self, entry: EntryId) -> Result<Option<u32>, Error> {
+        let message = self.session.shared.store.message(self.session.id, entry.message)?;
+        match message.record {
+            Record::User { .. } if entry.conversation == self.session.id => Ok(message.parent),
+            _ => Err(Error::new(ErrorCode::Invalid, "A branch can start only at one of your own messages.")),
+        }
+    }
+}

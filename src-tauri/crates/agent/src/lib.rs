@@ -1,0 +1,24 @@
+//! The loop, the call pipeline and prompt assembly.
+//!
+//! Invariants:
+//! - A conversation only grows. What was sent to a model once is sent the same way ever after.
+//! - Every call gets exactly one result, also after Stop or a crash.
+//! - Whatever is shown as finished has been saved.
+//! - No concrete tool is named here.
+
+mod calls;
+mod claim;
+mod feed;
+mod history;
+mod notes;
+mod prompt;
+mod session;
+mod streaming;
+mod transcript;
+mod turn;
+
+pub use calls::Waiting;
+pub use claim::Claim;
+pub use feed::Feed;
+pub use session::{Session, Shared, view_of};
+pub use turn::{Outfit, ShellFacts};

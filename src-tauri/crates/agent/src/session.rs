@@ -1,0 +1,128 @@
+//! A conversation that is open in this process.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use belay_output::Spills;
+use belay_project::Project;
+use belay_protocol::{Activity, Conversation, ConversationId, Error, Event, Mode};
+use belay_store::{ConversationState, Store, StoredConversation};
+use belay_tools::Notes;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::history::History;
+use crate::{Feed, Waiting};
+
+/// What all conversations share.
+pub struct Shared {
+    pub store: Store,
+    pub feed: Feed,
+    pub spills: Arc<Spills>,
+    /// For writes that must be mended after a crash.
+    pub journal: PathBuf,
+    /// Holds a file for each conversation, locked by the process that works on it.
+    pub locks: PathBuf,
+}
+
+pub struct Session {
+    pub id: ConversationId,
+    pub project: Arc<Project>,
+    pub waiting: Waiting,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) notes: Notes,
+    /// Rules that the person allowed for this conversation.
+    pub(crate) granted: Mutex<Vec<String>>,
+    /// Held by a [`Claim`](crate::Claim), and kept between turns so that it is read only once.
+    pub(crate) history: Arc<tokio::sync::Mutex<History>>,
+    pub(crate) cancel: Mutex<CancellationToken>,
+    pub(crate) stored: Mutex<StoredConversation>,
+    activity: watch::Sender<Activity>,
+}
+
+impl Session {
+    pub fn new(shared: Arc<Shared>, project: Arc<Project>, stored: StoredConversation) -> Self {
+        Self {
+            id: stored.id,
+            project,
+            waiting: Waiting::default(),
+            history: Arc::new(History::new(stored.id).into()),
+            shared,
+            notes: Notes::default(),
+            granted: Mutex::default(),
+            cancel: Mutex::default(),
+            stored: Mutex::new(stored),
+            activity: watch::Sender::new(Activity::Idle),
+        }
+    }
+
+    pub fn view(&self) -> Conversation {
+        Conversation { activity: self.activity.borrow().clone(), ..view_of(&self.stored.lock()) }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.stored.lock().state.mode
+    }
+
+    /// Acts at once, also on the calls that wait for the person.
+    pub fn set_mode(&self, mode: Mode) -> Result<(), Error> {
+        self.update(|state| state.mode = mode)?;
+        self.waiting.reconsider();
+        Ok(())
+    }
+
+    pub fn stop(&self) {
+        self.cancel.lock().cancel();
+    }
+
+    pub fn is_at_work(&self) -> bool {
+        is_at_work(&self.activity.borrow())
+    }
+
+    /// Waits until no turn is under way.
+    pub async fn rest(&self) {
+        self.activity.subscribe().wait_for(|activity| !is_at_work(activity)).await.ok();
+    }
+
+    pub(crate) fn update(&self, change: impl FnOnce(&mut ConversationState)) -> Result<(), Error> {
+        let mut stored = self.stored.lock();
+        change(&mut stored.state);
+        self.shared.store.save_state(self.id, &stored.state)?;
+        drop(stored);
+        self.announce();
+        Ok(())
+    }
+
+    pub(crate) fn set_activity(&self, activity: Activity) {
+        if *self.activity.borrow() != activity {
+            // In one step, so that whoever waits in `rest` finds the event in the feed.
+            let conversation = Conversation { activity: activity.clone(), ..self.view() };
+            self.activity.send_modify(|current| {
+                *current = activity;
+                self.shared.feed.emit(Event::Conversation { conversation });
+            });
+        }
+    }
+
+    fn announce(&self) {
+        self.shared.feed.emit(Event::Conversation { conversation: self.view() });
+    }
+}
+
+fn is_at_work(activity: &Activity) -> bool {
+    !matches!(activity, Activity::Idle | Activity::Failed { .. })
+}
+
+/// A conversation that is not open in this process.
+pub fn view_of(stored: &StoredConversation) -> Conversation {
+    Conversation {
+        id: stored.id,
+        project: stored.project.clone(),
+        title: stored.state.title.clone(),
+        updated: stored.updated,
+        activity: Activity::Idle,
+        mode: stored.state.mode,
+        meter: stored.state.meter,
+    }
+}

@@ -1,0 +1,138 @@
+//! Shows a reply while it streams, and starts the reads at its head.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use belay_protocol::{Activity, CallState, EntryBody, EntryId, Error, Event};
+use belay_providers::{Client, Prompt, Reply, StreamEvent};
+use serde_json::Value;
+
+use crate::calls::{CardHandle, Pipeline, Schedule};
+
+/// An intent comes from the start of an input. Parsing all of a long one at each delta would be quadratic.
+const INTENT_BYTES: usize = 2000;
+
+pub(crate) enum Streamed {
+    Whole {
+        reply: Reply,
+        schedule: Schedule,
+    },
+    /// The person stopped it. Only its text is worth keeping.
+    Stopped {
+        text: String,
+    },
+}
+
+pub(crate) async fn stream_reply(
+    client: &Client,
+    prompt: Prompt<'_>,
+    pipeline: &Arc<Pipeline>,
+    message: u32,
+) -> Result<Streamed, Error> {
+    let mut draft = Draft::new(pipeline.clone(), message);
+    let mut on_event = |event| draft.take(event);
+    match pipeline.cancel.run_until_cancelled(client.stream(prompt, &mut on_event)).await {
+        Some(Ok(reply)) => {
+            pipeline.session.set_activity(Activity::Working);
+            Ok(Streamed::Whole { reply, schedule: draft.schedule })
+        }
+        Some(Err(error)) => {
+            draft.retract();
+            Err(error.into())
+        }
+        None => Ok(Streamed::Stopped { text: draft.retract() }),
+    }
+}
+
+struct Draft {
+    pipeline: Arc<Pipeline>,
+    message: u32,
+    shown: BTreeMap<EntryId, Shown>,
+    text: String,
+    schedule: Schedule,
+}
+
+enum Shown {
+    Prose,
+    Call { card: CardHandle, input: String },
+}
+
+impl Draft {
+    fn new(pipeline: Arc<Pipeline>, message: u32) -> Self {
+        let schedule = Schedule::new(pipeline.clone());
+        Self { pipeline, message, shown: BTreeMap::new(), text: String::new(), schedule }
+    }
+
+    fn take(&mut self, event: StreamEvent) {
+        if self.shown.is_empty() && !matches!(event, StreamEvent::Retrying { .. }) {
+            self.pipeline.session.set_activity(Activity::Working);
+        }
+        match event {
+            StreamEvent::Text { index, delta } => {
+                self.text += &delta;
+                self.add_prose(index, delta, |text| EntryBody::Text { text });
+            }
+            StreamEvent::Thinking { index, delta } => {
+                self.add_prose(index, delta, |text| EntryBody::Thinking { text })
+            }
+            StreamEvent::CallStarted { index, name } => {
+                let card = self.pipeline.card(self.id(index), &name, &Value::Null);
+                card.show(CallState::Streaming);
+                self.shown.insert(card.id, Shown::Call { card, input: String::new() });
+            }
+            StreamEvent::CallInput { index, delta } => self.add_input(index, &delta),
+            StreamEvent::CallComplete { index, call } => self.schedule.arrive(self.id(index), call),
+            StreamEvent::Retrying { reason, attempt, delay } => {
+                self.retract();
+                let delay_millis = delay.as_millis() as u32;
+                self.pipeline.session.set_activity(Activity::Retrying { reason, attempt, delay_millis });
+            }
+        }
+    }
+
+    fn id(&self, index: usize) -> EntryId {
+        EntryId { conversation: self.pipeline.session.id, message: self.message, block: index as u32 }
+    }
+
+    fn add_prose(&mut self, index: usize, text: String, body: fn(String) -> EntryBody) {
+        let (entry, feed) = (self.id(index), &self.pipeline.session.shared.feed);
+        if self.shown.contains_key(&entry) {
+            feed.emit(Event::Append { entry, text });
+        } else if !text.trim().is_empty() {
+            self.shown.insert(entry, Shown::Prose);
+            feed.show(entry, body(text));
+        }
+    }
+
+    fn add_input(&mut self, index: usize, delta: &str) {
+        let id = self.id(index);
+        let Some(Shown::Call { card, input }) = self.shown.get_mut(&id) else { return };
+        if input.len() >= INTENT_BYTES {
+            return;
+        }
+        input.push_str(&delta[..delta.floor_char_boundary(INTENT_BYTES)]);
+        let Some(so_far) = parse_unfinished(input) else { return };
+        let newer = self.pipeline.card(id, &card.tool, &so_far);
+        if newer.intent != card.intent {
+            *card = newer;
+            card.show(CallState::Streaming);
+        }
+    }
+
+    /// Takes back all that was shown and started, and returns the text.
+    fn retract(&mut self) -> String {
+        let Self { shown, text, schedule, .. } =
+            std::mem::replace(self, Self::new(self.pipeline.clone(), self.message));
+        drop(schedule);
+        if !shown.is_empty() {
+            self.pipeline.session.shared.feed.emit(Event::Retract { entries: shown.into_keys().collect() });
+        }
+        text
+    }
+}
+
+/// Reads the start of a flat JSON object. Where it breaks off inside a key or an escape, a later
+/// delta will do.
+fn parse_unfinished(start: &str) -> Option<Value> {
+    ["", "\"}", "}"].iter().find_map(|ending| serde_json::from_str(&format!("{start}{ending}")).ok())
+}

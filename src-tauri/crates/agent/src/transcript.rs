@@ -1,0 +1,139 @@
+//! Draws stored messages as entries, a page at a time.
+
+use std::collections::BTreeMap;
+
+use belay_protocol::message::{Block, Content, ToolCall};
+use belay_protocol::{
+    CallState, CallStatus, Card, ConversationId, Detail, Entry, EntryBody, EntryId, Error, ErrorCode,
+    ModelView, Outcome, TranscriptPage,
+};
+use belay_store::{Record, Store, StoredMessage};
+
+use crate::Session;
+use crate::history::{CUT_SHORT, calls_of};
+
+const PAGE_MESSAGES: usize = 60;
+
+impl Session {
+    /// The newest entries, or those before `before`.
+    pub fn transcript(&self, before: Option<EntryId>) -> Result<TranscriptPage, Error> {
+        let store = &self.shared.store;
+        // The feed is read first: replaying later events over a newer store does no harm.
+        let (as_of, live) = self.shared.feed.live(self.id);
+        let last = match before {
+            Some(entry) => store.message(self.id, entry.message)?.parent,
+            None => store.conversation(self.id)?.head,
+        };
+        let messages = store.branch(self.id, last, PAGE_MESSAGES)?;
+        let more = messages.first().is_some_and(|first| first.parent.is_some());
+        let mut entries = BTreeMap::new();
+        for message in messages {
+            entries.extend(entries_of(store, self.id, message)?.into_iter().map(|entry| (entry.id, entry)));
+        }
+        if before.is_none() {
+            entries.extend(live.into_iter().map(|entry| (entry.id, entry)));
+        }
+        let entries = entries.into_values().collect();
+        Ok(TranscriptPage { conversation: self.view(), entries, more, jobs: Vec::new(), as_of })
+    }
+
+    pub fn model_view(&self, call: EntryId) -> Result<ModelView, Error> {
+        let store = &self.shared.store;
+        let input = match store.message(self.id, call.message)?.record {
+            Record::Assistant(assistant) => calls_of(self.id, call.message, &assistant)
+                .find(|(id, _)| *id == call)
+                .map(|(_, call)| call.input.clone()),
+            _ => None,
+        };
+        let input = input.ok_or_else(|| Error::new(ErrorCode::NotFound, "There is no such call."))?;
+        let mut view = ModelView { input, text: String::new(), images: Vec::new() };
+        let cut_short = || vec![Content::Text { text: CUT_SHORT.to_owned() }];
+        for content in store.call_result(call)?.map_or_else(cut_short, |result| result.content) {
+            match content {
+                Content::Text { text } => view.text += &text,
+                Content::Image(image) => view.images.push(image.data_url()),
+            }
+        }
+        Ok(view)
+    }
+
+    /// The calls of each turn, from the one that holds `entry` to the end of its branch.
+    pub fn turns_from(&self, entry: EntryId) -> Result<Vec<Vec<EntryId>>, Error> {
+        let store = &self.shared.store;
+        let mut branch = store.branch(self.id, store.conversation(self.id)?.head, usize::MAX)?;
+        if !branch.iter().any(|message| message.id == entry.message) {
+            branch = store.branch(self.id, Some(store.end_of_branch(self.id, entry.message)?), usize::MAX)?;
+        }
+        let mut turns: Vec<Vec<EntryId>> = Vec::new();
+        for message in branch {
+            match (&message.record, turns.last_mut()) {
+                (Record::User { .. }, _) if message.id <= entry.message => turns = vec![Vec::new()],
+                (Record::User { .. }, _) => turns.push(Vec::new()),
+                (Record::Assistant(assistant), Some(calls)) => {
+                    calls.extend(calls_of(self.id, message.id, assistant).map(|(id, _)| id));
+                }
+                _ => {}
+            }
+        }
+        Ok(turns)
+    }
+}
+
+pub(crate) fn entries_of(
+    store: &Store,
+    conversation: ConversationId,
+    message: StoredMessage,
+) -> Result<Vec<Entry>, Error> {
+    let first = EntryId { conversation, message: message.id, block: 0 };
+    let body = match message.record {
+        Record::User { text, .. } => {
+            let siblings = store.children(conversation, message.parent)?;
+            EntryBody::User {
+                text,
+                branches: siblings.into_iter().map(|message| EntryId { message, ..first }).collect(),
+            }
+        }
+        Record::Note { text } | Record::Notice { text } => EntryBody::Notice { text },
+        Record::Undone { report, .. } => EntryBody::Undone { report },
+        Record::Assistant(assistant) => {
+            let mut entries = Vec::new();
+            for (block, content) in (0..).zip(assistant.blocks) {
+                let id = EntryId { block, ..first };
+                let body = match content {
+                    Block::Text { text, .. } | Block::Thinking { text, .. } if text.trim().is_empty() => {
+                        continue;
+                    }
+                    Block::Text { text, .. } => EntryBody::Text { text },
+                    Block::Thinking { text, .. } => EntryBody::Thinking { text },
+                    Block::Call(call) => EntryBody::Call { card: stored_card(store, id, call)? },
+                };
+                entries.push(Entry { id, body });
+            }
+            return Ok(entries);
+        }
+    };
+    Ok(vec![Entry { id: first, body }])
+}
+
+fn stored_card(store: &Store, id: EntryId, call: ToolCall) -> Result<Card, Error> {
+    let (intent, batch, outcome) = match store.call_facts(id)? {
+        Some(facts) => (facts.intent, facts.batch, facts.outcome),
+        None => {
+            let outcome = Outcome {
+                status: CallStatus::Interrupted,
+                summary: "interrupted".to_owned(),
+                detail: Detail::Text { text: CUT_SHORT.to_owned() },
+                millis: 0,
+                tokens: 0,
+                saved: None,
+                changes: None,
+            };
+            (
+                belay_tools::generic_intent(&serde_json::from_str(&call.input).unwrap_or_default()),
+                None,
+                outcome,
+            )
+        }
+    };
+    Ok(Card { tool: call.name, intent, batch, state: CallState::Done { outcome: Box::new(outcome) } })
+}

@@ -1,0 +1,58 @@
+//! Writing to the terminal, where text from models, tools and files must stay text.
+
+use std::io::{self, Write};
+
+/// Spells out escape sequences and the characters that reorder a line.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || character.is_control() && !matches!(character, '\n' | '\t') {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// To standard output. A reader that has gone away is no reason to fail the work.
+pub fn write(text: &str) {
+    write_raw(&harmless(text));
+}
+
+pub fn write_line(text: &str) {
+    write(&format!("{}\n", text.strip_suffix('\n').unwrap_or(text)));
+}
+
+/// For JSON, which escapes control characters itself.
+pub fn write_raw(text: &str) {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).ok();
+}
+
+/// One line to standard error.
+pub fn report(text: &str) {
+    io::stderr().write_all(format!("{}\n", harmless(text)).as_bytes()).ok();
+}
+
+/// Resolves on Ctrl+C, or when the system asks the program to end.
+#[cfg(unix)]
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

@@ -1,0 +1,89 @@
+//! `belay undo`: takes back the last turn's file changes in this folder.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use belay_protocol::{Error, PlannedFile, Project, UndoAction};
+use belay_service::{LastChange, Service};
+
+use crate::terminal::write_line;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Take back the last undo instead
+    #[arg(long)]
+    redo: bool,
+    /// List the files and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Go on in spite of a warning, such as that git's HEAD has moved
+    #[arg(long)]
+    yes: bool,
+    /// Also overwrite files whose later edits clash with the undo. They are saved first
+    #[arg(long)]
+    overwrite: bool,
+}
+
+pub fn undo(service: &Arc<Service>, project: &Project, arguments: &Arguments) -> Result<ExitCode, Error> {
+    let (last, what) = match arguments.redo {
+        true => (service.last_undo(&project.path)?, "undo"),
+        false => (service.last_turn_with_changes(&project.path)?, "turn"),
+    };
+    let Some(LastChange { title, scope }) = last else {
+        write_line(&format!("There is no {what} to take back in this folder."));
+        return Ok(ExitCode::FAILURE);
+    };
+    let plan = service.plan_undo(&scope)?;
+    write_line(&format!("The last {what} in \"{title}\":"));
+    plan.warnings.iter().for_each(|warning| write_line(warning));
+
+    let held_back = !plan.warnings.is_empty() && !arguments.yes;
+    if arguments.dry_run || held_back {
+        plan.files.iter().for_each(|file| write_line(&describe(file, "would be ")));
+        write_line(if held_back {
+            "Nothing was changed. Add --yes to go on."
+        } else {
+            "Nothing was changed."
+        });
+        return Ok(if arguments.dry_run { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+    }
+
+    let is_held =
+        |file: &PlannedFile| matches!(file.action, UndoAction::Conflict { .. }) && !arguments.overwrite;
+    let (conflicts, confirmed): (Vec<_>, Vec<_>) = plan.files.into_iter().partition(is_held);
+    let report = service.undo(&scope, &confirmed)?;
+    let undone: std::collections::HashSet<_> = report.undone.iter().collect();
+    confirmed
+        .iter()
+        .filter(|file| undone.contains(&file.path))
+        .for_each(|file| write_line(&describe(file, "")));
+    let is_conflict = |path: &String| conflicts.iter().any(|file| file.path == *path);
+    for skipped in report.skipped.iter().filter(|skipped| !is_conflict(&skipped.path)) {
+        write_line(&format!("  left alone  {}: {}", skipped.path, skipped.reason));
+    }
+    for file in &conflicts {
+        if let UndoAction::Conflict { explanation, merged } = &file.action {
+            write_line(&format!("  conflict    {}: {explanation}", file.path));
+            merged.iter().for_each(|merged| write_line(&belay_text::shorten(merged, 4000)));
+        }
+    }
+    if !conflicts.is_empty() {
+        write_line("Files with a conflict were not touched. Add --overwrite to undo them too.");
+    }
+    if report.id.is_some() && !arguments.redo {
+        write_line("`belay undo --redo` brings the changes back.");
+    }
+    Ok(if conflicts.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn describe(file: &PlannedFile, tense: &str) -> String {
+    let action = match &file.action {
+        UndoAction::Restore => "restored",
+        UndoAction::Delete => "deleted",
+        UndoAction::Merge => "merged",
+        UndoAction::Conflict { .. } => "overwritten",
+        UndoAction::Skip { .. } => "left alone",
+    };
+    let doubt = file.doubt.as_ref().map(|doubt| format!("  ({doubt})")).unwrap_or_default();
+    format!("  {tense}{action:<11} {}{doubt}", file.path)
+}

@@ -1,0 +1,157 @@
+//! Opening conversations, and starting their turns.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use belay_agent::{Claim, Session};
+use belay_builtins::Shell;
+use belay_protocol::{Conversation, ConversationId, EntryId, Event, Mode, TranscriptPage};
+use belay_store::{ConversationState, StoredConversation};
+use parking_lot::Mutex;
+
+use crate::projects::{OpenProject, real_folder};
+use crate::rehearsal::Rehearsed;
+use crate::{Result, Service, invalid, storage};
+
+pub(crate) struct OpenConversation {
+    pub session: Arc<Session>,
+    pub project: Arc<OpenProject>,
+    pub shell: Arc<Shell>,
+    /// The newest rehearsal, for its diffs.
+    pub rehearsed: Mutex<Option<Rehearsed>>,
+}
+
+impl OpenConversation {
+    pub async fn close(&self) {
+        self.session.stop();
+        self.session.rest().await;
+        self.shell.end().await;
+    }
+}
+
+impl Service {
+    pub fn new_conversation(self: &Arc<Self>, project: &str, mode: Mode) -> Result<Conversation> {
+        let state = ConversationState { mode, ..ConversationState::default() };
+        let id = self.shared.store.create_conversation(&self.project(project)?.path, state)?.id;
+        Ok(self.conversation(id)?.session.view())
+    }
+
+    /// The newest conversation of this project that a model has taken part in.
+    pub fn newest_conversation(&self, project: &str) -> Result<ConversationId> {
+        for stored in self.shared.store.conversations_in(project)? {
+            if self.shared.store.opening(stored.id)?.is_some() {
+                return Ok(stored.id);
+            }
+        }
+        Err(invalid("This folder has no conversation to continue. Leave out --continue to start one."))
+    }
+
+    pub fn set_mode(self: &Arc<Self>, id: ConversationId, mode: Mode) -> Result<()> {
+        self.conversation(id)?.session.set_mode(mode)
+    }
+
+    pub fn send(
+        self: &Arc<Self>,
+        id: ConversationId,
+        text: String,
+        replacing: Option<EntryId>,
+    ) -> Result<()> {
+        let open = self.conversation(id)?;
+        let mut claim = open.session.claim()?;
+        claim.add_user_message(text, replacing)?;
+        self.start_turn(open, claim);
+        Ok(())
+    }
+
+    pub(crate) fn retry(self: &Arc<Self>, id: ConversationId) -> Result<()> {
+        let open = self.conversation(id)?;
+        let claim = open.session.claim()?;
+        if !claim.awaits_reply() {
+            return Err(invalid("There is nothing to try again. Send a message to go on."));
+        }
+        self.start_turn(open, claim);
+        Ok(())
+    }
+
+    pub fn stop(self: &Arc<Self>, id: ConversationId) -> Result<()> {
+        self.conversation(id)?.session.stop();
+        Ok(())
+    }
+
+    fn start_turn(self: &Arc<Self>, open: Arc<OpenConversation>, claim: Claim) {
+        let service = self.clone();
+        claim.start_turn(async move {
+            real_folder(Path::new(&open.project.path))?;
+            let client = service.client(&open.project).await?;
+            let outfit = service.outfit(&open, Some(&client.model())).await?;
+            Ok((client, outfit))
+        });
+    }
+
+    pub(crate) fn transcript(
+        self: &Arc<Self>,
+        id: ConversationId,
+        before: Option<EntryId>,
+    ) -> Result<TranscriptPage> {
+        let open = self.conversation(id)?;
+        let page = open.session.transcript(before)?;
+        Ok(TranscriptPage { jobs: open.shell.jobs(), ..page })
+    }
+
+    /// Removes its outputs and file versions too.
+    pub(crate) async fn delete_conversation(&self, id: ConversationId) -> Result<()> {
+        let open = self.conversations.lock().get(&id).cloned();
+        let mut _claim = None;
+        if let Some(open) = open {
+            open.close().await;
+            _claim = Some(open.session.claim()?);
+        }
+        self.shared.spills.remove_conversation(id).map_err(storage)?;
+        self.versions.forget_conversation(id).map_err(storage)?;
+        self.shared.store.delete_conversation(id)?;
+        self.conversations.lock().remove(&id);
+        std::fs::remove_file(self.shared.locks.join(id.to_string())).ok();
+        Ok(())
+    }
+
+    pub(crate) fn conversation(self: &Arc<Self>, id: ConversationId) -> Result<Arc<OpenConversation>> {
+        if let Some(open) = self.conversations.lock().get(&id) {
+            return Ok(open.clone());
+        }
+        let open = self.assemble(self.shared.store.conversation(id)?)?;
+        Ok(self.conversations.lock().entry(id).or_insert(open).clone())
+    }
+
+    /// A conversation that is never stored, for questions about what one would get.
+    pub(crate) fn imagined_conversation(
+        self: &Arc<Self>,
+        project: &str,
+        mode: Mode,
+    ) -> Result<Arc<OpenConversation>> {
+        let state = ConversationState { mode, ..ConversationState::default() };
+        self.assemble(StoredConversation {
+            id: 0,
+            project: project.to_owned(),
+            updated: 0,
+            head: None,
+            state,
+        })
+    }
+
+    fn assemble(self: &Arc<Self>, stored: StoredConversation) -> Result<Arc<OpenConversation>> {
+        let project = self.project(&stored.project)?;
+        let (conversation, shared) = (stored.id, self.shared.clone());
+        let root = project.project.path.to_path_buf();
+        let folder =
+            stored.state.working_directory.clone().filter(|folder| folder.is_dir()).unwrap_or(root.clone());
+        let shell = Shell::new(root, folder, project.environment(), self.key_variables());
+        let mut changes = shell.watch_jobs();
+        tokio::spawn(async move {
+            while changes.changed().await.is_ok() {
+                shared.feed.emit(Event::Jobs { conversation, jobs: changes.borrow_and_update().clone() });
+            }
+        });
+        let session = Arc::new(Session::new(self.shared.clone(), project.project.clone(), stored));
+        Ok(Arc::new(OpenConversation { session, project, shell, rehearsed: Mutex::default() }))
+    }
+}

@@ -1,0 +1,38 @@
+//! Settings and wiring: the only API that a front end calls.
+//!
+//! Requests go in through [`Service::handle`], and numbered events come out of [`Events`].
+
+mod changes;
+mod conversations;
+mod dispatch;
+mod events;
+mod folders;
+mod models;
+mod options;
+mod outputs;
+mod permissions;
+mod projects;
+mod rehearsal;
+mod service;
+mod settings;
+mod tools;
+mod tour;
+mod undo;
+
+pub use events::Events;
+pub use options::{FrontEnd, Options};
+pub use service::Service;
+pub use tools::Called;
+pub use undo::LastChange;
+
+use belay_protocol::{Error, ErrorCode};
+
+type Result<T> = std::result::Result<T, Error>;
+
+fn invalid(message: impl ToString) -> Error {
+    Error::new(ErrorCode::Invalid, message)
+}
+
+fn storage(message: impl ToString) -> Error {
+    Error::new(ErrorCode::Storage, message)
+}

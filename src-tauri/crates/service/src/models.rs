@@ -1,0 +1,198 @@
+//! Choosing a model, and setting a provider up.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use belay_os::environment::UserEnvironment;
+use belay_os::launch::Environment;
+use belay_protocol::{Error, ErrorCode, KeyStatus, ModelChoice, ProviderForm, ProviderSetup, SetupReport};
+use belay_providers::{Client, Config, Overrides, ProviderSettings, Providers, keychain};
+use belay_tools::blocking;
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::projects::OpenProject;
+use crate::settings::UserSettings;
+use crate::{FrontEnd, Options, Result, Service, invalid};
+
+/// How long the first screen waits for the person's shell to tell of a key.
+const SHELL_PATIENCE: Duration = Duration::from_millis(800);
+/// A shorter key, such as a local server's `EMPTY`, is an ordinary word and no secret.
+const SHORTEST_SECRET: usize = 12;
+
+pub(crate) struct Models {
+    /// From the command line, until the person sets up another.
+    named: Mutex<Named>,
+    /// Kept for their connections, their tokens and the limits that they have learned.
+    clients: Mutex<Vec<Arc<Client>>>,
+    /// Keys that no keychain would take. They last until the app quits.
+    unsaved_keys: Mutex<HashMap<String, String>>,
+    /// The person's environment outside any project.
+    at_home: OnceLock<UserEnvironment>,
+}
+
+#[derive(Clone, Default)]
+struct Named {
+    provider: Option<String>,
+    base_url: Option<String>,
+    model: Option<String>,
+}
+
+impl Models {
+    pub fn new(options: &Options) -> Self {
+        let Options { provider, base_url, model, .. } = options.clone();
+        let (clients, unsaved_keys, at_home) = Default::default();
+        Self { named: Mutex::new(Named { provider, base_url, model }), clients, unsaved_keys, at_home }
+    }
+}
+
+impl Service {
+    pub(crate) async fn client(&self, open: &OpenProject) -> Result<Arc<Client>> {
+        let mut config = match &open.tour {
+            Some(tour) => tour_config(&tour.model.base_url())?,
+            None => self.config(&open.environment()).await?,
+        };
+        config.retries.wait_while_offline = self.front_end == FrontEnd::Window;
+        let known = self.models.clients.lock().iter().find(|client| *client.config() == config).cloned();
+        if let Some(client) = known {
+            return Ok(client);
+        }
+        let client = Arc::new(Client::new(config)?);
+        client.learn_limits().await;
+        self.models.clients.lock().push(client.clone());
+        Ok(client)
+    }
+
+    pub(crate) async fn chosen_model(&self) -> Option<ModelChoice> {
+        let settings = self.user_settings().ok()?;
+        if let Ok((config, _)) = self.resolve(&settings, &self.environment) {
+            return Some(config.choice());
+        }
+        let environment = tokio::time::timeout(SHELL_PATIENCE, self.at_home().get()).await.ok()?;
+        Some(self.resolve(&settings, &environment).ok()?.0.choice())
+    }
+
+    /// Every variable that may hold a provider's key. No command gets them.
+    pub(crate) fn key_variables(&self) -> Vec<String> {
+        let settings = self.user_settings().unwrap_or_default();
+        Providers { settings: &settings.providers, environment: &self.environment }
+            .key_variables()
+            .into_iter()
+            .collect()
+    }
+
+    pub(crate) fn keys_in(&self, environment: &Environment) -> Vec<String> {
+        let value = |name: String| Some(environment.get(OsStr::new(&name))?.to_str()?.trim().to_owned());
+        self.key_variables()
+            .into_iter()
+            .filter_map(value)
+            .filter(|key| key.len() >= SHORTEST_SECRET)
+            .collect()
+    }
+
+    pub(crate) async fn list_providers(&self) -> Result<Vec<ProviderForm>> {
+        let (settings, environment) = (self.user_settings()?, self.at_home().get().await);
+        let unsaved = self.models.unsaved_keys.lock().clone();
+        Ok(blocking(move || {
+            // Only for providers that were set up: each look may make the keychain ask the person.
+            let is_kept = |name: &str| {
+                unsaved.contains_key(name)
+                    || settings.providers.contains_key(name) && matches!(keychain::read(name), Ok(Some(_)))
+            };
+            Providers { settings: &settings.providers, environment: &environment }.forms(is_kept)
+        })
+        .await)
+    }
+
+    pub(crate) async fn list_models(&self, setup: &ProviderSetup) -> Result<Vec<String>> {
+        Ok(self.trial_client(setup).await?.0.list_models().await?)
+    }
+
+    pub(crate) async fn set_up_provider(&self, setup: &ProviderSetup) -> Result<SetupReport> {
+        let (client, entry) = self.trial_client(setup).await?;
+        client.test_tool_call().await?;
+        let model = client.config().choice();
+
+        let mut warning = None;
+        if let Some(key) = setup.key.clone().filter(|key| !key.trim().is_empty()) {
+            let (name, kept) = (model.provider.clone(), key.clone());
+            if let Err(error) = blocking(move || keychain::save(&name, &kept)).await {
+                warning = Some(format!("{error} The key will be used until Belay quits."));
+            }
+            self.models.unsaved_keys.lock().insert(model.provider.clone(), key);
+        }
+        let save = |keys: &[&str], value| {
+            belay_settings::set(&self.folders.user_settings(), keys, &value).map_err(invalid)
+        };
+        save(&["providers", &model.provider], json!(entry))?;
+        save(&["provider"], json!(model.provider))?;
+        save(&["model"], json!(model.model))?;
+        *self.models.named.lock() = Named::default();
+        Ok(SetupReport { model, warning })
+    }
+
+    async fn trial_client(&self, setup: &ProviderSetup) -> Result<(Client, ProviderSettings)> {
+        let (settings, environment) = (self.user_settings()?, self.at_home().get().await);
+        let providers = Providers { settings: &settings.providers, environment: &environment };
+        let mut config = providers.resolve_setup(setup)?;
+        if setup.key.as_deref().is_none_or(|key| key.trim().is_empty()) {
+            config = self.with_unsaved_key(config);
+        }
+        Ok((Client::new(config)?, providers.settings_from(setup)))
+    }
+
+    /// Waits for the person's shell only if the app's own environment lacks the key.
+    async fn config(&self, user: &UserEnvironment) -> Result<Config> {
+        let settings = self.user_settings()?;
+        match self.resolve(&settings, &self.environment) {
+            Ok((config, true)) => Ok(config),
+            _ => Ok(self.resolve(&settings, user.get().await.as_ref())?.0),
+        }
+    }
+
+    /// Also says whether the environment holds the key.
+    fn resolve(&self, settings: &UserSettings, environment: &Environment) -> Result<(Config, bool)> {
+        let (providers, named) =
+            (Providers { settings: &settings.providers, environment }, self.models.named.lock().clone());
+        let name = named.provider.or(settings.provider.clone()).or_else(|| providers.default_provider());
+        let name = name.ok_or_else(|| {
+            let cure = "Set one up in the window, set a key such as ANTHROPIC_API_KEY, or pass --provider and --model.";
+            Error::new(ErrorCode::Setup, format!("No model is set up. {cure}"))
+        })?;
+        let saved_model =
+            settings.model.clone().filter(|_| settings.provider.as_ref().is_none_or(|saved| *saved == name));
+        let model = named.model.or(saved_model);
+        let config = providers
+            .resolve(&name, Overrides { base_url: named.base_url.as_deref(), model: model.as_deref() })?;
+        let has_key =
+            |form: ProviderForm| form.name == name && matches!(form.key, KeyStatus::Variable { .. });
+        Ok((self.with_unsaved_key(config), providers.forms(|_| false).into_iter().any(has_key)))
+    }
+
+    fn with_unsaved_key(&self, config: Config) -> Config {
+        match self.models.unsaved_keys.lock().get(&config.choice().provider) {
+            Some(key) => config.with_key(key),
+            None => config,
+        }
+    }
+
+    fn user_settings(&self) -> Result<UserSettings> {
+        UserSettings::read(&self.folders.user_settings())
+            .map_err(|problem| Error::new(ErrorCode::Setup, problem))
+    }
+
+    fn at_home(&self) -> &UserEnvironment {
+        self.models
+            .at_home
+            .get_or_init(|| UserEnvironment::start_from(self.environment.clone(), &self.folders.data, false))
+    }
+}
+
+/// None of the person's settings or keys go to the scripted model.
+fn tour_config(base_url: &str) -> Result<Config> {
+    let providers = Providers { settings: &BTreeMap::new(), environment: &Environment::new() };
+    let overrides = Overrides { base_url: Some(base_url), model: Some("scripted") };
+    Ok(providers.resolve("anthropic", overrides)?.with_key("none"))
+}

@@ -1,0 +1,47 @@
+//! The Permissions page.
+
+use std::sync::Arc;
+
+use belay_permissions::Places;
+use belay_protocol::{PastDecision, PermissionsPage, Problem};
+
+use crate::{Result, Service, invalid};
+
+const DECISIONS_SHOWN: u32 = 200;
+
+impl Service {
+    pub(crate) fn permissions_page(self: &Arc<Self>, project: &str) -> Result<PermissionsPage> {
+        let policy = self.project(project)?.project.policy();
+        let decisions = self.shared.store.recent_calls(project, DECISIONS_SHOWN)?.into_iter().filter_map(
+            |(call, at, facts)| {
+                let belay_store::Permission { allowed, asked, reason } = facts.permission?;
+                Some(PastDecision {
+                    call,
+                    at,
+                    tool: facts.tool,
+                    target: facts.intent.target,
+                    allowed,
+                    asked,
+                    reason,
+                })
+            },
+        );
+        Ok(PermissionsPage {
+            rules: policy.rules(),
+            problems: policy.problems().to_vec(),
+            grants: policy.grants(),
+            decisions: decisions.collect(),
+        })
+    }
+
+    pub(crate) fn edit_permissions(
+        self: &Arc<Self>,
+        project: &str,
+        edit: impl FnOnce(&Places) -> std::result::Result<(), Problem>,
+    ) -> Result<()> {
+        let open = self.project(project)?;
+        edit(&open.project.places).map_err(invalid)?;
+        self.rules_changed(&open);
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! Opening folders, and keeping the window's view of them current.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use belay_agent::view_of;
+use belay_os::environment::UserEnvironment;
+use belay_project::Project;
+use belay_protocol::{Error, ErrorCode, Event, OpenedProject, Overview, Problem, RecentFolder};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::settings::{ToolSettings, UserSettings};
+use crate::tour::TourStage;
+use crate::{FrontEnd, Result, Service, invalid};
+
+pub(crate) struct OpenProject {
+    pub path: String,
+    pub project: Arc<Project>,
+    pub tour: Option<TourStage>,
+    environment: Mutex<UserEnvironment>,
+    closed: CancellationToken,
+}
+
+impl OpenProject {
+    pub fn environment(&self) -> UserEnvironment {
+        self.environment.lock().clone()
+    }
+
+    pub fn close(&self) {
+        self.closed.cancel();
+        self.tour.iter().for_each(TourStage::remove);
+    }
+}
+
+impl Service {
+    pub async fn overview(&self) -> Result<Overview> {
+        let as_of = self.shared.feed.newest_number();
+        let mut recent = self.shared.store.recent_projects()?;
+        recent.retain(|path| Path::new(path).is_dir());
+        let named = self.start_folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
+        Ok(Overview {
+            folder: named.or_else(|| recent.first().cloned()),
+            recent: recent.into_iter().map(|path| RecentFolder { name: name_of(&path), path }).collect(),
+            model: self.chosen_model().await,
+            problems: self.own_problems(),
+            as_of,
+        })
+    }
+
+    /// Faults in Belay's own settings and data.
+    pub fn own_problems(&self) -> Vec<Problem> {
+        let damaged = self.shared.store.set_aside.iter().map(|file| Problem {
+            file: file.display().to_string(),
+            line: None,
+            message: "Belay's database was damaged. It has been kept under this name, and a new one started."
+                .to_owned(),
+        });
+        damaged.chain(UserSettings::read(&self.folders.user_settings()).err()).collect()
+    }
+
+    pub fn open_folder(self: &Arc<Self>, folder: &Path) -> Result<belay_protocol::Project> {
+        Ok(self.project_view(self.project(&real_folder(folder)?)?.as_ref()))
+    }
+
+    /// Also puts the folder first among the recent ones.
+    pub(crate) fn open_project(self: &Arc<Self>, folder: &Path) -> Result<OpenedProject> {
+        let open = self.project(&real_folder(folder)?)?;
+        if open.tour.is_none() {
+            self.shared.store.note_opened(&open.path)?;
+        }
+        self.opened(&open)
+    }
+
+    pub(crate) fn opened(&self, open: &OpenProject) -> Result<OpenedProject> {
+        let stored = self.shared.store.conversations_in(&open.path)?;
+        let live = self.conversations.lock().clone();
+        let view = |stored: &_| {
+            let resting = view_of(stored);
+            live.get(&resting.id).map_or(resting, |open| open.session.view())
+        };
+        Ok(OpenedProject {
+            project: self.project_view(open),
+            conversations: stored.iter().map(view).collect(),
+        })
+    }
+
+    pub(crate) fn trust_project(self: &Arc<Self>, path: &str, trusted: bool) -> Result<()> {
+        let open = self.project(path)?;
+        self.shared.store.set_trusted(path, trusted)?;
+        open.project.set_trusted(trusted);
+        *open.environment.lock() =
+            UserEnvironment::start_from(self.environment.clone(), &open.project.path, trusted);
+        self.rules_changed(&open);
+        Ok(())
+    }
+
+    pub(crate) fn project(self: &Arc<Self>, path: &str) -> Result<Arc<OpenProject>> {
+        if let Some(open) = self.projects.lock().get(path) {
+            return Ok(open.clone());
+        }
+        let for_this_run = self.options.trust && self.start_folder.as_deref() == Some(Path::new(path));
+        let trusted = for_this_run || self.shared.store.is_trusted(path)?;
+        Ok(self.add_project(path.to_owned(), trusted, None))
+    }
+
+    pub(crate) fn add_project(
+        self: &Arc<Self>,
+        path: String,
+        trusted: bool,
+        tour: Option<TourStage>,
+    ) -> Arc<OpenProject> {
+        let mut projects = self.projects.lock();
+        let open = projects.entry(path.clone()).or_insert_with(|| {
+            let project =
+                Project::open(self.folders.places(PathBuf::from(&path)), trusted, self.versions.clone());
+            let environment =
+                Mutex::new(UserEnvironment::start_from(self.environment.clone(), &project.path, trusted));
+            let closed = CancellationToken::new();
+            let open = Arc::new(OpenProject { path, project: Arc::new(project), tour, environment, closed });
+            tokio::spawn(self.clone().follow(open.clone()));
+            open
+        });
+        open.clone()
+    }
+
+    async fn follow(self: Arc<Self>, open: Arc<OpenProject>) {
+        // The person's shell may hold keys that the app was not started with.
+        let mask_keys =
+            async { open.project.secrets.add_values(self.keys_in(open.environment().get().await.as_ref())) };
+        if self.front_end != FrontEnd::Window {
+            return mask_keys.await;
+        }
+        let mut tracking = open.project.start_tracking(false);
+        let follow_tracking = async {
+            while tracking.changed().await.is_ok() {
+                self.announce(&open);
+            }
+        };
+        let follow_settings = open.project.watch_settings(|| self.rules_changed(&open));
+        open.closed
+            .run_until_cancelled(async { tokio::join!(mask_keys, follow_tracking, follow_settings) })
+            .await;
+    }
+
+    pub(crate) fn rules_changed(&self, open: &OpenProject) {
+        self.announce(open);
+        for conversation in self.open_conversations().iter().filter(|each| each.project.path == open.path) {
+            conversation.session.waiting.reconsider();
+        }
+    }
+
+    fn announce(&self, open: &OpenProject) {
+        self.shared.feed.emit(Event::Project { project: self.project_view(open) });
+    }
+
+    fn project_view(&self, open: &OpenProject) -> belay_protocol::Project {
+        let (project, policy) = (&open.project, open.project.policy());
+        let mode = self.options.mode.filter(|_| open.tour.is_none()).unwrap_or(policy.default_mode());
+        // Finding out starts a trial sandbox, which a quick command should not pay for.
+        let may_need_sandbox = self.front_end == FrontEnd::Window || mode == belay_protocol::Mode::Auto;
+        belay_protocol::Project {
+            path: open.path.clone(),
+            name: name_of(&open.path),
+            branch: project.branch(),
+            trusted: project.is_trusted(),
+            mode,
+            tour: open.tour.is_some(),
+            no_sandbox: may_need_sandbox.then(belay_sandbox::unavailable).flatten(),
+            tracking: project.tracker.state(),
+            problems: [policy.problems(), &ToolSettings::read(&project.places, &self.environment).problems]
+                .concat(),
+        }
+    }
+}
+
+pub(crate) fn real_folder(folder: &Path) -> Result<String> {
+    let missing = |why: &dyn std::fmt::Display| {
+        Error::new(ErrorCode::NotFound, format!("Cannot open the folder {}: {why}.", folder.display()))
+    };
+    let real = dunce::canonicalize(folder).map_err(|error| missing(&error))?;
+    if !real.is_dir() {
+        return Err(missing(&"it is a file. Open the folder that holds it"));
+    }
+    let not_text =
+        |_| invalid(format!("The path {} is not valid Unicode. Rename the folder.", folder.display()));
+    real.into_os_string().into_string().map_err(not_text)
+}
+
+fn name_of(path: &str) -> String {
+    Path::new(path).file_name().map_or(path.to_owned(), |name| name.to_string_lossy().into_owned())
+}

@@ -1,0 +1,18 @@
+//! Conversations and known projects, in SQLite.
+//!
+//! A conversation is a tree of records that only grows; its head picks the branch. Each write is
+//! one transaction, so a killed process loses nothing that it had saved. Several processes may
+//! share the database.
+
+mod conversations;
+mod database;
+mod messages;
+mod projects;
+mod records;
+
+pub use conversations::*;
+pub use database::*;
+pub use records::*;
+
+#[cfg(test)]
+mod tests;

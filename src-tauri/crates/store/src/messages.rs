@@ -1,0 +1,128 @@
+//! The tree of messages, and the facts and results of their calls.
+
+use belay_protocol::message::ToolResult;
+use belay_protocol::{ConversationId, EntryId};
+use rusqlite::{OptionalExtension, params};
+
+use crate::database::{Json, Result, now};
+use crate::{CallFacts, Record, Store, StoredMessage};
+
+const CALL: &str = "FROM calls WHERE conversation = ?1 AND message = ?2 AND block = ?3";
+
+impl Store {
+    /// Adds a message and makes it the head.
+    pub fn append(
+        &self,
+        conversation: ConversationId,
+        id: u32,
+        parent: Option<u32>,
+        record: &Record,
+    ) -> Result<()> {
+        let mut connection = self.connection();
+        let (transaction, now) = (connection.transaction()?, now());
+        transaction.prepare_cached("INSERT INTO messages VALUES (?1, ?2, ?3, ?4, ?5)")?.execute(params![
+            conversation,
+            id,
+            parent,
+            now,
+            Json(record)
+        ])?;
+        transaction
+            .prepare_cached("UPDATE conversations SET head = ?2, updated = ?3 WHERE id = ?1")?
+            .execute(params![conversation, id, now])?;
+        Ok(transaction.commit()?)
+    }
+
+    pub fn newest_message_id(&self, conversation: ConversationId) -> Result<u32> {
+        let sql = "SELECT coalesce(max(id), 0) FROM messages WHERE conversation = ?1";
+        Ok(self.connection().prepare_cached(sql)?.query_row([conversation], |row| row.get(0))?)
+    }
+
+    pub fn message(&self, conversation: ConversationId, id: u32) -> Result<StoredMessage> {
+        let sql = "SELECT parent, created, record FROM messages WHERE conversation = ?1 AND id = ?2";
+        Ok(self.connection().prepare_cached(sql)?.query_row([conversation, id], |row| {
+            let (created, record) = (row.get::<_, i64>(1)? as u64, row.get::<_, Json<_>>(2)?.0);
+            Ok(StoredMessage { id, parent: row.get(0)?, created, record })
+        })?)
+    }
+
+    /// At most `most` messages that end with `last`, oldest first.
+    pub fn branch(
+        &self,
+        conversation: ConversationId,
+        last: Option<u32>,
+        most: usize,
+    ) -> Result<Vec<StoredMessage>> {
+        let (mut messages, mut next) = (Vec::new(), last);
+        while let Some(id) = next.filter(|_| messages.len() < most) {
+            let message = self.message(conversation, id)?;
+            next = message.parent;
+            messages.push(message);
+        }
+        messages.reverse();
+        Ok(messages)
+    }
+
+    /// Oldest first.
+    pub fn children(&self, conversation: ConversationId, parent: Option<u32>) -> Result<Vec<u32>> {
+        let connection = self.connection();
+        let mut statement = connection
+            .prepare_cached("SELECT id FROM messages WHERE conversation = ?1 AND parent IS ?2 ORDER BY id")?;
+        let ids = statement.query_map(params![conversation, parent], |row| row.get(0))?;
+        Ok(ids.collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// The last message of the newest branch that goes through `message`.
+    pub fn end_of_branch(&self, conversation: ConversationId, message: u32) -> Result<u32> {
+        let mut end = self.message(conversation, message)?.id;
+        while let Some(child) = self.children(conversation, Some(end))?.pop() {
+            end = child;
+        }
+        Ok(end)
+    }
+
+    pub fn switch_branch(&self, conversation: ConversationId, message: u32) -> Result<()> {
+        let head = self.end_of_branch(conversation, message)?;
+        self.connection()
+            .execute("UPDATE conversations SET head = ?2 WHERE id = ?1", [conversation, head])?;
+        Ok(())
+    }
+
+    pub fn save_call(&self, call: EntryId, facts: &CallFacts, result: &ToolResult) -> Result<()> {
+        let row = params![call.conversation, call.message, call.block, now(), Json(facts), Json(result)];
+        self.connection()
+            .prepare_cached("INSERT OR REPLACE INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?
+            .execute(row)?;
+        Ok(())
+    }
+
+    pub fn call_facts(&self, call: EntryId) -> Result<Option<CallFacts>> {
+        self.call_column("facts", call)
+    }
+
+    pub fn call_result(&self, call: EntryId) -> Result<Option<ToolResult>> {
+        self.call_column("result", call)
+    }
+
+    fn call_column<T: serde::de::DeserializeOwned>(&self, column: &str, call: EntryId) -> Result<Option<T>> {
+        let connection = self.connection();
+        let mut statement = connection.prepare_cached(&format!("SELECT {column} {CALL}"))?;
+        let value = statement
+            .query_row([call.conversation, call.message, call.block], |row| row.get::<_, Json<T>>(0));
+        Ok(value.optional()?.map(|value| value.0))
+    }
+
+    /// A project's newest calls, each with the time at which it finished.
+    pub fn recent_calls(&self, project: &str, most: u32) -> Result<Vec<(EntryId, u64, CallFacts)>> {
+        let connection = self.connection();
+        let mut statement = connection.prepare(
+            "SELECT conversation, message, block, finished, facts FROM calls JOIN conversations ON id = conversation
+             WHERE project = ?1 ORDER BY calls.rowid DESC LIMIT ?2",
+        )?;
+        let calls = statement.query_map(params![project, most], |row| {
+            let call = EntryId { conversation: row.get(0)?, message: row.get(1)?, block: row.get(2)? };
+            Ok((call, row.get::<_, i64>(3)? as u64, row.get::<_, Json<_>>(4)?.0))
+        })?;
+        Ok(calls.collect::<rusqlite::Result<_>>()?)
+    }
+}

@@ -1,0 +1,83 @@
+//! The stored forms. They outlive every release: new fields need a default, and none may go.
+
+use std::path::PathBuf;
+
+use belay_protocol::message::{Assistant, ToolSpec};
+use belay_protocol::{Intent, Meter, Mode, Outcome, UndoReport};
+use serde::{Deserialize, Serialize};
+
+/// What is fixed when a conversation starts, because every request begins with it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Opening {
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ConversationState {
+    pub title: String,
+    pub mode: Mode,
+    pub meter: Meter,
+    pub working_directory: Option<PathBuf>,
+    /// What the model was last told of the mode and the rules.
+    pub told: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Record {
+    /// `notes` are Belay's, and went to the model ahead of the person's text.
+    User {
+        text: String,
+        notes: Vec<String>,
+    },
+    Assistant(Assistant),
+    /// Said by Belay to the model.
+    Note {
+        text: String,
+    },
+    /// Shown to the person only.
+    Notice {
+        text: String,
+    },
+    /// `note` tells the model.
+    Undone {
+        report: UndoReport,
+        note: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredMessage {
+    pub id: u32,
+    pub parent: Option<u32>,
+    /// Milliseconds since 1970.
+    pub created: u64,
+    pub record: Record,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CallFacts {
+    pub tool: String,
+    pub intent: Intent,
+    pub batch: Option<u32>,
+    pub outcome: Outcome,
+    /// Absent when the call never came to the gate.
+    pub permission: Option<Permission>,
+    pub seen: Option<Seen>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Permission {
+    pub allowed: bool,
+    pub asked: bool,
+    pub reason: String,
+}
+
+/// A file's content, by its hash, when the model read or wrote it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    pub path: String,
+    pub hash: String,
+}

@@ -1,0 +1,80 @@
+use tempfile::TempDir;
+
+use crate::*;
+
+fn user(text: &str) -> Record {
+    Record::User { text: text.to_owned(), notes: Vec::new() }
+}
+
+fn start(store: &Store, project: &str) -> u32 {
+    let id = store.create_conversation(project, ConversationState::default()).unwrap().id;
+    store.append(id, 1, None, &user(project)).unwrap();
+    id
+}
+
+fn ids_in_view(store: &Store, id: u32) -> Vec<u32> {
+    let head = store.conversation(id).unwrap().head;
+    store.branch(id, head, usize::MAX).unwrap().iter().map(|message| message.id).collect()
+}
+
+#[test]
+fn projects_with_similar_names_keep_their_own_history() {
+    let folder = TempDir::new().unwrap();
+    let store = Store::open(&folder.path().join("belay.db")).unwrap();
+    let projects = ["w/春天", "w/秋天", "w/a-b", "w/a/b"];
+    let ids = projects.map(|project| start(&store, project));
+    store.delete_conversation(ids[2]).unwrap();
+
+    let listed =
+        projects.map(|project| Vec::from_iter(store.conversations_in(project).unwrap().iter().map(|c| c.id)));
+    assert_eq!(listed, [vec![ids[0]], vec![ids[1]], vec![], vec![ids[3]]]);
+    assert!(matches!(store.message(ids[2], 1), Err(StoreError::NotFound)));
+}
+
+#[test]
+fn a_new_branch_keeps_the_old_one() {
+    let folder = TempDir::new().unwrap();
+    let store = Store::open(&folder.path().join("belay.db")).unwrap();
+    let id = start(&store, "p");
+    for (message, parent) in [(2, 1), (3, 2), (4, 1)] {
+        store.append(id, message, Some(parent), &user("more")).unwrap();
+    }
+    assert_eq!(ids_in_view(&store, id), [1, 4]);
+    store.switch_branch(id, 2).unwrap();
+    assert_eq!(ids_in_view(&store, id), [1, 2, 3]);
+}
+
+#[test]
+fn a_damaged_database_is_kept_aside() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("belay.db");
+    let junk = "not a database, but perhaps someone's only copy".repeat(100);
+    std::fs::write(&file, &junk).unwrap();
+
+    let store = Store::open(&file).unwrap();
+    start(&store, "p");
+    assert_eq!(std::fs::read_to_string(store.set_aside.unwrap()).unwrap(), junk);
+}
+
+#[test]
+fn a_database_from_a_newer_version_is_left_alone() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("belay.db");
+    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 999).unwrap();
+    let before = std::fs::read(&file).unwrap();
+
+    assert!(matches!(Store::open(&file), Err(StoreError::TooNew(_))));
+    assert_eq!(std::fs::read(&file).unwrap(), before);
+}
+
+#[test]
+fn several_openers_can_start_one_database_at_once() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("belay.db");
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| start(&Store::open(&file).unwrap(), "p"));
+        }
+    });
+    assert_eq!(Store::open(&file).unwrap().conversations_in("p").unwrap().len(), 8);
+}

@@ -1,0 +1,58 @@
+//! The window's one command.
+
+use belay_protocol::{Error, ErrorCode, Request, WindowRequest};
+use belay_service::Service;
+use serde_json::{Value, json};
+use tauri::{State, Url, WebviewWindow};
+use tauri_plugin_dialog::{DialogExt, FilePath};
+use tokio::sync::oneshot;
+
+use crate::Started;
+
+#[tauri::command]
+pub async fn request(
+    window: WebviewWindow,
+    service: State<'_, Started>,
+    request: Value,
+) -> Result<Value, Error> {
+    let service = service.inner().clone()?;
+    if let Ok(own) = serde::Deserialize::deserialize(&request) {
+        return Ok(json!({"type": request["type"], "value": handle(&window, &service, own).await?}));
+    }
+    let request: Request = serde_json::from_value(request).map_err(invalid)?;
+    Ok(json!(service.handle(request).await?))
+}
+
+async fn handle(
+    window: &WebviewWindow,
+    service: &std::sync::Arc<Service>,
+    request: WindowRequest,
+) -> Result<Option<String>, Error> {
+    let (choose, chosen) = oneshot::channel();
+    let choose = |path: Option<FilePath>| drop(choose.send(path.and_then(|path| path.into_path().ok())));
+    let dialog = window.dialog().file().set_parent(window);
+    match request {
+        WindowRequest::PickFolder => {
+            dialog.set_title("Open a project folder").pick_folder(choose);
+            return Ok(chosen.await.ok().flatten().map(|folder| folder.to_string_lossy().into_owned()));
+        }
+        WindowRequest::SaveOutput { call } => {
+            dialog.set_file_name("output.txt").save_file(choose);
+            if let Ok(Some(file)) = chosen.await {
+                service.save_output(call, &file).await?;
+            }
+        }
+        WindowRequest::OpenLink { url } => {
+            let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
+            let url = url.ok_or_else(|| invalid("Only web and mail links can be opened."))?;
+            open::that_detached(url.as_str())
+                .map_err(|error| invalid(format!("No browser could be started: {error}.")))?;
+        }
+        WindowRequest::Quit => tauri::Manager::app_handle(window).exit(0),
+    }
+    Ok(None)
+}
+
+fn invalid(message: impl ToString) -> Error {
+    Error::new(ErrorCode::Invalid, message)
+}

@@ -1,0 +1,65 @@
+//! The window: one command in, one channel of events out, and no logic.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod command;
+mod window;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use belay_service::{FrontEnd, Options, Service};
+use clap::Parser;
+use tauri::{Emitter, Manager, RunEvent, async_runtime};
+
+/// A coding agent whose tools are quick, visible, cheap in tokens and undoable.
+#[derive(Parser)]
+#[command(name = "belay-desktop", version)]
+struct Arguments {
+    #[command(flatten)]
+    options: Options,
+    /// The project to open
+    folder: Option<PathBuf>,
+}
+
+/// When the service cannot start, the window still opens, and every request says why.
+type Started = Result<Arc<Service>, belay_protocol::Error>;
+
+fn main() -> ExitCode {
+    let Arguments { options, folder } = Arguments::parse();
+    let (service, events) =
+        match Service::start(options, FrontEnd::Window, folder, std::env::vars_os().collect()) {
+            Ok((service, events)) => (Ok(service), Some(events)),
+            Err(error) => (Err(error), None),
+        };
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .manage::<Started>(service)
+        .invoke_handler(tauri::generate_handler![command::request])
+        .setup(|app| {
+            let window = window::open(app.handle())?;
+            async_runtime::spawn(async move {
+                let Some(mut events) = events else { return };
+                while let Some(batch) = events.next_batch().await {
+                    window.emit("events", batch).ok();
+                }
+            });
+            Ok(())
+        })
+        .build(tauri::generate_context!());
+    match app {
+        Ok(app) => {
+            app.run(|app, event| {
+                if let (RunEvent::Exit, Ok(service)) = (event, app.state::<Started>().inner()) {
+                    async_runtime::block_on(service.shut_down());
+                }
+            });
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("belay-desktop: the window cannot open: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Opens the window, and keeps it on Belay's own pages.
+
+use tauri::webview::NewWindowResponse;
+use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
+
+use crate::Started;
+
+pub fn open(app: &AppHandle) -> tauri::Result<WebviewWindow> {
+    let window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
+        .title("Belay")
+        .inner_size(1280.0, 820.0)
+        .min_inner_size(720.0, 520.0)
+        .on_navigation(is_own_page)
+        .on_new_window(|_, _| NewWindowResponse::Deny)
+        .build()?;
+    let app = app.clone();
+    window.on_window_event(move |event| {
+        if let (WindowEvent::CloseRequested { api, .. }, Ok(service)) =
+            (event, app.state::<Started>().inner())
+            && !service.may_quit()
+        {
+            api.prevent_close();
+        }
+    });
+    Ok(window)
+}
+
+/// Windows serves the embedded files from a made-up host, the other systems from a scheme.
+fn is_own_page(url: &Url) -> bool {
+    url.scheme() == "tauri" || cfg!(windows) && url.host_str() == Some("tauri.localhost")
+}

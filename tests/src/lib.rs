@@ -1,0 +1,10 @@
+//! What the whole-product tests and the benchmark stand on: a scratch machine, and ways to drive
+//! Belay on it.
+
+mod calls;
+mod run;
+mod scratch;
+
+pub use calls::*;
+pub use run::{Run, Scenario};
+pub use scratch::{KEY, Scratch, program};

@@ -1,0 +1,163 @@
+//! The `belay` program.
+
+use belay_scripted::{Gate, ScriptedModel, http_error, say};
+use belay_tests::*;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::Command;
+
+use crate::assert_holds;
+
+struct Printed {
+    code: Option<i32>,
+    out: String,
+    err: String,
+}
+
+async fn printed(mut command: Command) -> Printed {
+    let output = command.output().await.unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Printed { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+#[tokio::test]
+async fn run_prints_the_answer_and_continue_goes_on_from_it() {
+    let scratch = Scratch::default();
+    scratch.write("a.txt", "one");
+    let model = ScriptedModel::start([
+        say("Lost.").drop_connection(),
+        read("a.txt"),
+        say("It says \x1b[2Jone."),
+        write("a.txt", "two"),
+        say("Done."),
+    ])
+    .await;
+
+    let first = printed(scratch.belay_run(&model, &["look"])).await;
+    assert_eq!((first.code, first.out.as_str()), (Some(0), "It says \\u{1b}[2Jone.\n"), "{}", first.err);
+    assert_holds(&first.err, "✓ Read a.txt");
+
+    let second =
+        printed(scratch.belay_run(&model, &["--continue", "--json", "--mode", "edits", "change it"])).await;
+    let events: Vec<Value> = second.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(events.last().unwrap()["conversation"]["activity"]["type"], "idle");
+    assert_eq!(scratch.read("a.txt"), "two");
+    model.assert_append_only();
+}
+
+#[tokio::test]
+async fn run_fails_with_the_cause_and_the_cure() {
+    let scratch = Scratch::default();
+    let model = ScriptedModel::start([http_error(401, json!({"error": {"message": "bad key"}}), &[])]).await;
+    let mut without_key = scratch.belay(&["run", "hello"]);
+    without_key.env_remove("ANTHROPIC_API_KEY").env_remove("OPENAI_API_KEY");
+
+    for (command, cure) in
+        [(scratch.belay_run(&model, &["hello"]), "ANTHROPIC_API_KEY"), (without_key, "--provider")]
+    {
+        let printed = printed(command).await;
+        assert_eq!(printed.code, Some(1));
+        assert_holds(&printed.err, cure);
+    }
+}
+
+#[tokio::test]
+async fn a_killed_run_reopens_with_one_result_for_each_call_and_can_be_undone() {
+    let scratch = Scratch::default();
+    scratch.write("precious.txt", "mine");
+    let calls = bash("echo a >> log").bash("rm precious.txt; echo started; sleep 30").bash("touch c");
+    let model = ScriptedModel::start([calls, say("Going on.")]).await;
+    let mut child = scratch.belay_run(&model, &["--mode", "bypass", "--json", "go"]).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    while !lines.next_line().await.unwrap().unwrap().contains(r#""tail":["started"#) {}
+    child.kill().await.unwrap();
+
+    assert_eq!(printed(scratch.belay_run(&model, &["--continue", "go on"])).await.code, Some(0));
+    let results = model.requests()[1].results();
+    assert_eq!(
+        Vec::from_iter(results.iter().map(|result| result.text.starts_with("Interrupted"))),
+        [false, true, true]
+    );
+    assert!(scratch.read("log") == "a\n" && !scratch.exists("c"));
+
+    assert_holds(&printed(scratch.belay(&["undo"])).await.out, "precious.txt");
+    assert_eq!(scratch.read("precious.txt"), "mine");
+}
+
+#[tokio::test]
+async fn two_processes_cannot_work_on_one_conversation() {
+    let (scratch, gate) = (Scratch::default(), Gate::new());
+    let model = ScriptedModel::start([say("Slow.").stall(&gate)]).await;
+    let first = scratch.belay_run(&model, &["go"]).spawn().unwrap();
+    gate.reached().await;
+    assert_holds(&printed(scratch.belay_run(&model, &["--continue", "me too"])).await.err, "Another Belay");
+    gate.open();
+    assert!(first.wait_with_output().await.unwrap().status.success());
+}
+
+#[tokio::test]
+async fn call_goes_through_the_gate_and_undo_goes_back_turn_by_turn() {
+    let scratch = Scratch::default();
+    let create = |name: &str| json!({"file_path": name, "old_string": "", "new_string": "text"}).to_string();
+    assert_eq!(printed(scratch.belay(&["call", "Edit", &create("a")])).await.code, Some(1));
+    for name in ["a", "b"] {
+        assert_eq!(
+            printed(scratch.belay(&["call", "--simple", "--mode", "edits", "Edit", &create(name)]))
+                .await
+                .code,
+            Some(0)
+        );
+    }
+
+    for (arguments, left) in
+        [(&["undo"][..], [true, false]), (&["undo"], [false, false]), (&["undo", "--redo"], [true, false])]
+    {
+        assert_holds(&printed(scratch.belay(arguments)).await.out, "belay call Edit");
+        assert_eq!(["a", "b"].map(|name| scratch.exists(name)), left, "{arguments:?}");
+    }
+}
+
+#[tokio::test]
+async fn undo_leaves_a_conflict_alone_until_told() {
+    let scratch = Scratch::default();
+    scratch.write("a.txt", "one\n");
+    printed(scratch.belay(&["call", "--mode", "bypass", "Bash", r#"{"command": "echo two > a.txt"}"#])).await;
+    scratch.write("a.txt", "mine\n");
+
+    let refused = printed(scratch.belay(&["undo"])).await;
+    assert_eq!((refused.code, scratch.read("a.txt").as_str()), (Some(1), "mine\n"));
+    assert_holds(&refused.out, "conflict");
+    printed(scratch.belay(&["undo", "--overwrite"])).await;
+    assert_eq!(scratch.read("a.txt"), "one\n");
+    printed(scratch.belay(&["undo", "--redo"])).await;
+    assert_eq!(scratch.read("a.txt"), "mine\n");
+}
+
+#[tokio::test]
+async fn tools_says_why_each_is_left_out() {
+    let scratch = Scratch::default();
+    scratch.write(".belay/settings.json", r#"{"permissions": {"deny": ["Bash"]}}"#);
+    let mut command = scratch.belay(&["tools", "--simple"]);
+    command.env("BELAY_DISABLE_TOOLS", "Glob");
+    let out = printed(command).await.out;
+
+    let about = |tool: &str| out.lines().find(|line| line.starts_with(tool)).unwrap();
+    for (tool, reason) in
+        [("Read", "tokens"), ("Bash", "denied"), ("Glob", "BELAY_DISABLE_TOOLS"), ("Grep", "--simple")]
+    {
+        assert_holds(about(tool), reason);
+    }
+}
+
+#[tokio::test]
+async fn the_tour_fixes_the_sample_and_cleans_up() {
+    let scratch = Scratch::default();
+    let mut command = scratch.belay(&["tour"]);
+    command.env("TMPDIR", &scratch.project);
+    let tour = printed(command).await;
+
+    assert_eq!(tour.code, Some(0), "{}", tour.err);
+    assert_holds(&tour.err, "three_half_cents ... FAILED");
+    assert_holds(&tour.out, "All 5,001 tests pass");
+    assert_eq!(std::fs::read_dir(&scratch.project).unwrap().count(), 0);
+}

@@ -1,0 +1,15 @@
+//! Tests of the whole product. They are one program, because each one linked costs seconds.
+
+mod architecture;
+mod budgets;
+mod cli;
+mod history;
+mod instructions;
+mod pipeline;
+mod secrets;
+mod undo;
+
+#[track_caller]
+fn assert_holds(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part:?} in {text:?}");
+}

@@ -1,0 +1,53 @@
+//! Keys and credentials stay out of commands, requests and everything that is stored.
+
+use belay_output::MASK;
+use belay_protocol::*;
+use belay_scripted::{call, say};
+use belay_tests::*;
+use serde_json::json;
+
+use crate::assert_holds;
+
+const TOKEN: &str = "tok_9fK2mQ7xLw4Zp8Rv3Nc6Yb1D";
+
+#[tokio::test]
+async fn secrets_are_masked_wherever_they_turn_up() {
+    let in_two_chunks = "head -c 20 copy.txt; sleep 0.1; tail -c +21 copy.txt; env; seq 20000; cat copy.txt";
+    let search = json!({"pattern": "tok_|dummy", "output_mode": "content"});
+    let calls = bash("cat api/.env").bash(in_two_chunks).read("copy.txt").call("Grep", search).edit(
+        "copy.txt",
+        "token:  tok",
+        "x",
+    );
+    let scenario =
+        Scenario::new().mode(Mode::Bypass).file("api/.env", format!("PORT=3000\nAPI_TOKEN={TOKEN}\n"));
+    let mut run =
+        scenario.file("copy.txt", format!("token: {TOKEN}\nkey: {KEY}\n")).model([calls, say("Done.")]).await;
+    let results = run.play().await.results(1);
+
+    assert_eq!(results[0].text, format!("PORT=3000\nAPI_TOKEN={MASK}\n"));
+    results[1..4].iter().for_each(|result| assert_holds(&result.text, MASK));
+    // Undo must keep the files themselves.
+    std::fs::remove_dir_all(run.files().data.join("undo")).unwrap();
+    for place in [run.model.requests()[1].body.to_string(), run.files().stored_bytes()] {
+        assert!(!place.contains(TOKEN) && !place.contains(KEY));
+    }
+}
+
+#[tokio::test]
+async fn a_command_does_not_get_the_providers_key() {
+    let mut run = Scenario::new()
+        .mode(Mode::Bypass)
+        .model([bash("echo \"${#ANTHROPIC_API_KEY} ${#OPENAI_API_KEY}\""), say("Done.")])
+        .await;
+    assert_eq!(run.play().await.results(1)[0].text, "0 0\n");
+}
+
+#[tokio::test]
+async fn a_write_or_command_that_holds_a_mask_is_refused() {
+    let calls = call("Write", json!({"file_path": "a", "content": format!("KEY={MASK}")}))
+        .bash(&format!("echo '{MASK}' > b"));
+    let mut run = Scenario::new().mode(Mode::Bypass).model([calls, say("Done.")]).await;
+    run.play().await.results(1).iter().for_each(|result| assert_holds(&result.text, "holds a mask"));
+    assert!(!run.files().exists("a") && !run.files().exists("b"));
+}

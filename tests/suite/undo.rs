@@ -1,0 +1,80 @@
+//! Diffs and undo, through a whole conversation.
+
+use belay_protocol::*;
+use belay_scripted::say;
+use belay_tests::*;
+
+use crate::assert_holds;
+
+async fn undo(run: &Run, scope: UndoScope) -> UndoReport {
+    let files = ask!(run, PlanUndo { scope: scope.clone() }).files;
+    ask!(run, Undo { scope, files })
+}
+
+#[tokio::test]
+async fn a_turn_is_undone_and_the_undo_is_undone_and_the_model_is_told() {
+    let script = [
+        edit("a.txt", "one", "two"),
+        bash("rm -r docs .env && echo new > b.txt"),
+        say("Done."),
+        say("Noted."),
+    ];
+    let scenario = Scenario::new().mode(Mode::Bypass).file("a.txt", "one").file("docs/guide.md", "guide");
+    let mut run = scenario.file(".gitignore", ".env\n").file(".env", "A=1").model(script).await;
+    run.play().await.restart().await;
+    let (call, outcome) = run.outcomes().await.remove(1);
+    assert!(outcome.changes.unwrap().observed);
+    let listed =
+        ask!(run, ListChanges { source: ChangeSource::Conversation { conversation: run.conversation } });
+    assert_eq!(
+        Vec::from_iter(listed.iter().map(|file| file.path.as_str())),
+        [".env", "a.txt", "b.txt", "docs/guide.md"]
+    );
+
+    let report = undo(&run, UndoScope::Turn { entry: call }).await;
+    assert_eq!(
+        ["a.txt", "docs/guide.md", ".env"].map(|name| run.files().read(name)),
+        ["one", "guide", "A=1"]
+    );
+    assert!(!run.files().exists("b.txt"));
+    run.play().await;
+    assert_holds(&run.model.requests()[3].user_text(), "undid changes to these files: .env, a.txt");
+
+    undo(&run, UndoScope::Undo { conversation: run.conversation, id: report.id.unwrap() }).await;
+    assert_eq!(["a.txt", "b.txt"].map(|name| run.files().read(name)), ["two", "new\n"]);
+    run.model.assert_append_only();
+}
+
+#[tokio::test]
+async fn one_hunk_is_undone_and_the_persons_later_edit_survives() {
+    let text = |first: &str, middle: &str, last: &str| {
+        format!("{first}\n{0}{middle}\n{0}{last}\n", "same\n".repeat(10))
+    };
+    let scenario = Scenario::new().mode(Mode::Bypass).file("a.txt", text("old", "middle", "old"));
+    let mut run = scenario.model([bash("sed -i.bak s/old/new/ a.txt"), say("Done.")]).await;
+    run.play().await.files().write("a.txt", text("new", "mine", "new"));
+
+    let call = run.outcomes().await[0].0;
+    undo(&run, UndoScope::Hunk { call, path: "a.txt".into(), hunk: 1 }).await;
+    assert_eq!(run.files().read("a.txt"), text("new", "mine", "old"));
+}
+
+#[tokio::test]
+async fn rewinding_takes_back_only_what_came_after_the_message() {
+    let script =
+        [write("a", "1"), say("Done."), write("b", "2"), say("Done."), write("c", "3"), say("Done.")];
+    let mut run = Scenario::new().mode(Mode::Edits).model(script).await;
+    run.play().await.play().await.play().await;
+    undo(&run, UndoScope::Since { entry: run.entries().await[3].id }).await;
+    assert_eq!(["a", "b", "c"].map(|name| run.files().exists(name)), [true, false, false]);
+}
+
+#[tokio::test]
+async fn deleting_a_conversation_removes_its_outputs() {
+    let mut run = Scenario::new().mode(Mode::Bypass).model([bash("seq 100000"), say("Done.")]).await;
+    run.play().await;
+    assert!(ask!(run, StorageUse {}).output_bytes > 500_000);
+    ask!(run, DeleteConversation { conversation: run.conversation });
+    assert_eq!(ask!(run, StorageUse {}).output_bytes, 0);
+    assert!(ask!(run, OpenProject { folder: run.project.clone() }).conversations.is_empty());
+}
