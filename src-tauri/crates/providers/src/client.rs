@@ -163,7 +163,7 @@ impl Client {
 
     async fn read(&self, body: Bytes, mut draft: Draft<'_>) -> Result<Finished, Failure> {
         let mut events = self.transport.events(wire::url(self.config()), body).await?;
-        let mut decoder = wire::decoder(self.config().api);
+        let mut decoder = wire::decoder(self.config(), self.model());
         loop {
             let Some(data) = events.try_next().await? else {
                 let stop = decoder.stop_at_end(&mut draft);

@@ -134,7 +134,7 @@ impl<'a> TagReader<'a> {
             State::Input { .. } if held == CLOSE => {
                 self.held.clear();
                 self.release(ready);
-                return self.end_call();
+                return self.end_call(CLOSE);
             }
             State::Input { json, .. } if !json.in_string() && CLOSE.starts_with(held) => return,
             State::Input { json, .. } => _ = json.closes(character),
@@ -155,7 +155,7 @@ impl<'a> TagReader<'a> {
         ready.clear();
     }
 
-    fn end_call(&mut self) {
+    fn end_call(&mut self, closing: &str) {
         match std::mem::replace(&mut self.state, State::Prose) {
             State::Input { index: Some(index), .. } => {
                 self.draft.close(index);
@@ -168,7 +168,7 @@ impl<'a> TagReader<'a> {
                         let input = call.get("arguments").or(call.get("parameters"));
                         self.whole_call(name, &input.map(crate::wire::json_text).unwrap_or_default());
                     }
-                    None => self.draft.say(&format!("{OPEN}>{unnamed}{CLOSE}")),
+                    None => self.draft.say(&format!("{OPEN}>{unnamed}{closing}")),
                 }
             }
             _ => {}
@@ -188,7 +188,7 @@ impl<'a> TagReader<'a> {
             self.release(&mut held);
         } else if matches!(untagged.stop, Stop::EndTurn | Stop::ToolUse) {
             // Models often stop without the closing tag.
-            self.end_call();
+            self.end_call(&held);
         }
         self.draft.usage = untagged.usage;
         self.draft.finish(untagged.stop)

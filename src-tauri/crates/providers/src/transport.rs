@@ -81,8 +81,7 @@ impl Transport {
                 None if self.config.is_local() => builder.no_proxy(),
                 None => builder,
             };
-            let secure_proxy = self.config.proxy.as_ref().is_some_and(|proxy| proxy.starts_with("https:"));
-            let built = if self.config.base_url.scheme() == "https" || secure_proxy {
+            let built = if self.uses_tls() {
                 // Reads the system's certificates from disk.
                 tokio::task::spawn_blocking(|| builder.build()).await.map_err(|error| cannot(&error))?
             } else {
@@ -91,6 +90,14 @@ impl Transport {
             built.map_err(|error| cannot(&error))
         };
         self.http.get_or_try_init(build).await
+    }
+
+    fn uses_tls(&self) -> bool {
+        let variables =
+            ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"].map(|name| std::env::var(name).ok());
+        let system_proxies = variables.iter().flatten().filter(|_| !self.config.is_local());
+        self.config.base_url.scheme() == "https"
+            || self.config.proxy.iter().chain(system_proxies).any(|proxy| proxy.starts_with("https:"))
     }
 
     /// A POST if there is a body. A refused key is renewed once.
@@ -150,8 +157,9 @@ impl Transport {
                  and add your company's certificate, if it has one, to the system's certificates."
             )))
         } else if self.config.is_local() && self.proxy.is_none() {
+            let state = if error.is_timeout() { "does not answer" } else { "is not running" };
             let message =
-                format!("{label} is not running at {address}: {cause}. Start it, or correct the base URL.");
+                format!("{label} {state} at {address}: {cause}. Start it, or correct the base URL.");
             Failure::Final(ProviderError::new(ErrorKind::Offline, message))
         } else {
             Failure::Unreachable(cause)

@@ -1,12 +1,19 @@
 //! Every test goes through a real socket to the scripted server.
 
+mod dialects;
+mod faults;
+mod fuzz;
+mod llama;
 mod replies;
+mod requests;
+mod setup;
+mod tags;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use belay_protocol::Api;
-use belay_protocol::message::{Block, Content, Message, ToolCall, ToolResult, ToolSpec};
+use belay_protocol::message::{Block, Content, Image, Message, ToolCall, ToolResult, ToolSpec};
 use belay_scripted::ScriptedModel;
 use serde_json::{Value, json};
 
@@ -16,6 +23,7 @@ const APIS: [Api; 4] = [Api::Anthropic, Api::Responses, Api::Chat, Api::Ollama];
 /// The wires on which a call's input arrives in pieces.
 const STREAMING_APIS: [Api; 3] = [Api::Anthropic, Api::Responses, Api::Chat];
 const KEY: &str = "dummy-key-0123456789";
+const PICTURE: &str = "iVBORw0KGgo=";
 
 fn environment(variables: &[(&str, &str)]) -> Environment {
     variables.iter().map(|(name, value)| (name.into(), value.into())).collect()
@@ -107,6 +115,10 @@ fn text(text: &str) -> Content {
     Content::Text { text: text.into() }
 }
 
+fn image() -> Content {
+    Content::Image(Image { media_type: "image/png".into(), base64: PICTURE.into() })
+}
+
 fn user(said: &str) -> Message {
     Message::User { content: vec![text(said)] }
 }
@@ -119,12 +131,15 @@ fn calls(blocks: &[Block]) -> Vec<&ToolCall> {
     blocks.iter().filter_map(|block| if let Block::Call(call) = block { Some(call) } else { None }).collect()
 }
 
-fn outline(reply: &Reply) -> Vec<String> {
-    let line = |block: &Block| match block {
+fn line(block: &Block) -> String {
+    match block {
         Block::Text { text, .. } => format!("say {text}"),
         Block::Thinking { text, .. } => format!("think {text}"),
         Block::Call(call) => format!("{} {}", call.name, call.input),
-    };
+    }
+}
+
+fn outline(reply: &Reply) -> Vec<String> {
     reply.message.blocks.iter().map(line).collect()
 }
 

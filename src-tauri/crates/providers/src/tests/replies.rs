@@ -105,6 +105,7 @@ async fn reasons_for_stopping() {
         (Api::Responses, say("a").call("Bash", json!({})).stop_reason("refusal"), filtered.clone()),
         (Api::Chat, say("a").call("Bash", json!({})).stop_reason("refusal"), filtered),
         (Api::Chat, say("a").stop_reason("max_tokens").input_tokens(32_767), Stop::ContextFull),
+        (Api::Responses, say("a").raw_call("Bash", "").input_tokens(127_999), Stop::ContextFull),
         (Api::Ollama, say("a").stop_reason("max_tokens"), Stop::MaxTokens),
     ] {
         let reply = Talk::new(api, [script]).await.ask().await.unwrap();
@@ -129,4 +130,16 @@ async fn a_server_that_counts_nothing_gets_an_estimate() {
     talk.messages = vec![user(&"a".repeat(3000))];
     let usage = talk.ask().await.unwrap().usage;
     assert!((1000..1050).contains(&usage.input) && usage.output == 4, "{usage:?}");
+}
+
+#[tokio::test]
+async fn a_client_works_on_a_task_of_its_own() {
+    let talk = Talk::new(Api::Chat, [call("confirm", json!({"word": "a"})), say("ok")]).await;
+    talk.server.serve("/v1/models", json!({"data": []}));
+    let task = tokio::spawn(async move {
+        talk.client.list_models().await?;
+        talk.client.test_tool_call().await?;
+        talk.client.stream(prompt(&[], &talk.messages), &mut |_| ()).await
+    });
+    assert_eq!(outline(&task.await.unwrap().unwrap()), ["say ok"]);
 }

@@ -58,10 +58,12 @@ pub fn encode(request: &Request) -> serde_json::Result<String> {
     }
 }
 
-pub fn decoder(api: Api) -> Box<dyn Decoder> {
-    match api {
+pub fn decoder(config: &Config, model: ModelInfo) -> Box<dyn Decoder> {
+    match config.api {
         Api::Anthropic => Box::new(anthropic::Stream::default()),
-        Api::Responses => Box::new(responses::Stream::default()),
+        Api::Responses => {
+            Box::new(responses::Stream::new(model.context, config.model_settings.output_tokens))
+        }
         Api::Chat => Box::new(chat::Stream::default()),
         Api::Ollama => Box::new(ollama::Stream),
     }

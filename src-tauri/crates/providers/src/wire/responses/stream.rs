@@ -5,8 +5,9 @@ use crate::failure::Failure;
 use crate::wire::{Decoder, count, list, text};
 use crate::{Stop, Usage};
 
-#[derive(Default)]
 pub struct Stream {
+    context: u64,
+    output_limit: Option<u64>,
     items: Vec<Item>,
     refusal: Option<String>,
 }
@@ -15,6 +16,7 @@ struct Item {
     index: usize,
     output_index: Option<u64>,
     id: String,
+    kind: Value,
     done: bool,
 }
 
@@ -46,6 +48,10 @@ impl Decoder for Stream {
 }
 
 impl Stream {
+    pub fn new(context: u64, output_limit: Option<u64>) -> Self {
+        Self { context, output_limit, items: Vec::new(), refusal: None }
+    }
+
     /// llama.cpp gives no `output_index`, and some gateways a new id with every event.
     fn find(&self, output_index: Option<u64>, id: &str) -> Option<usize> {
         let by_index =
@@ -60,12 +66,19 @@ impl Stream {
             "function_call" => draft.open_call(text(&item["call_id"]), text(&item["name"])),
             _ => return None,
         };
-        self.items.push(Item { index, output_index, id: id_of(item).to_owned(), done: false });
+        self.items.push(Item {
+            index,
+            output_index,
+            id: id_of(item).to_owned(),
+            kind: item["type"].clone(),
+            done: false,
+        });
         Some(self.items.len() - 1)
     }
 
     fn close(&mut self, output_index: Option<u64>, item: &Value, draft: &mut Draft) {
         let known = self.find(output_index, id_of(item)).or_else(|| self.find(None, text(&item["call_id"])));
+        let known = known.filter(|&at| self.items[at].kind == item["type"]);
         let Some(at) = known.or_else(|| self.open(output_index, item, draft)) else { return };
         if std::mem::replace(&mut self.items[at].done, true) {
             return;
@@ -106,12 +119,18 @@ impl Stream {
         if self.items.is_empty() && ending == "completed" {
             list(&response["output"]).iter().for_each(|item| self.close(None, item, draft));
         }
+        // llama.cpp calls a reply completed even when a limit cut it off. A larger count than the
+        // context only shows that the context is not known.
+        let Usage { input, output, .. } = draft.usage;
+        let at_limit = Some(output) == self.output_limit || input.saturating_add(output) == self.context;
         match (self.refusal.take(), text(&response["incomplete_details"]["reason"])) {
             (Some(refusal), _) => Stop::Refusal(refusal),
             (None, "content_filter") => {
                 Stop::Refusal("The provider's content filter stopped the reply.".into())
             }
-            (None, _) if ending == "incomplete" || response["status"] == "incomplete" => Stop::MaxTokens,
+            (None, _) if at_limit || ending == "incomplete" || response["status"] == "incomplete" => {
+                Stop::MaxTokens
+            }
             (None, _) => Stop::EndTurn,
         }
     }
