@@ -13,7 +13,7 @@ fn writes_reach_only_the_project_the_temp_folder_and_grants() {
     assert!(!Path::new(&in_temp).exists());
     world.check_refused(
         READ_ONLY,
-        &["echo x > ~/notes", "rm ~/notes", "touch ~/other/x", "touch out/x", "touch ~/../x"],
+        &["echo x > ~/notes", "rm -f ~/notes", "touch ~/other/x", "touch out/x", "touch ~/../x"],
     );
     world.check_refused("", &["mount -o remount,bind,rw ~ && echo x > ~/notes"]);
 }
@@ -29,7 +29,10 @@ fn secrets_credentials_and_belays_data_cannot_be_read() {
     world.check_refused(HIDDEN, &["cat .env", "cat a/b/tls.key", "cat config/denied.txt", "cat vault/x"]);
     world.check_refused(HIDDEN, &["cat .env.local", "cat ~/data/db", "cat ~/sibling/.env", "echo x > .env"]);
     world.check_refused(HIDDEN, &["cat ~/.ssh/config", "cat ~/.npmrc"]);
-    world.check_refused(PINNED, &["mv .env x", "rm .env", "mv config moved", "mv a/b a/c", "rm .env.local"]);
+    world.check_refused(
+        PINNED,
+        &["mv .env x", "rm -f .env", "mv config moved", "mv a/b a/c", "rm .env.local"],
+    );
     world.check_refused("", &["ln .env x; cat x", "umount .env; cat .env", "cat /proc/1/root/$PWD/.env"]);
     assert_eq!(world.works("cat .env.example ~/data/spills/1"), "shown\nshown\n");
     // Pinned folders are no border for a rename.
@@ -121,7 +124,7 @@ fn agent_settings_are_read_only_whether_or_not_they_exist() {
     world.check_refused(READ_ONLY, &attempts);
     world.check_refused(
         "",
-        &["echo x > .mcp.json", "rm -rf .belay", "touch x; mv -T x .mcp.json", "git init"],
+        &["echo x > .mcp.json", "rm -rf .belay", "touch x; mv -fT x .mcp.json", "git init"],
     );
     assert_eq!(world.outside("ls -A"), "x\n");
 
@@ -130,7 +133,7 @@ fn agent_settings_are_read_only_whether_or_not_they_exist() {
     let before = world.listing();
     world.check_refused(READ_ONLY, &attempts);
     world.check_refused(READ_ONLY, &["echo x > .mcp.json", "touch shared/settings.json"]);
-    world.check_refused(PINNED, &["mv .belay y", "rm .mcp.json", "rm .claude", "mv shared y"]);
+    world.check_refused(PINNED, &["mv .belay y", "rm -f .mcp.json", "rm .claude", "mv shared y"]);
     assert_eq!(world.works("cat .belay/settings.json .mcp.json"), "{}\n{}\n");
     assert_eq!(world.listing(), before);
 }

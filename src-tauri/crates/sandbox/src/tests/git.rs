@@ -28,7 +28,7 @@ fn commits_work_and_hooks_and_configuration_stay_as_they_are() {
             "mkdir -p tools/hooks",
         ],
     );
-    world.check_refused(PINNED, &["mv .git old", "mv .git/hooks .git/old", "rm .git/config"]);
+    world.check_refused(PINNED, &["mv .git old", "mv .git/hooks .git/old", "rm -f .git/config"]);
     assert_eq!(world.listing(), before);
     assert_eq!(world.outside("ls -A . .git | grep -c 'commondir\\|worktree\\|tools\\|belay' || true"), "0\n");
 }

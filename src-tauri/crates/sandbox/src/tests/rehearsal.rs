@@ -77,7 +77,7 @@ fn a_rehearsal_reaches_nothing_else_and_says_when_it_is_the_cause() {
         ("touch ~/shared/x", "outside the project"),
         (&format!("true < /dev/tcp/127.0.0.1/{port}"), "no network"),
         ("cat .env", "secret files"),
-        ("rm .env", "the real command can"),
+        ("rm -f .env", "the real command can"),
         ("perl -e 'rename(q(dir), q(new)) or die $!'", "rename a folder"),
     ] {
         let (rehearsal, succeeded, output) = rehearse(&world, script);
