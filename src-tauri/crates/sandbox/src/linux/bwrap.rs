@@ -149,6 +149,11 @@ impl Call {
         arguments.extend(["--args", "3", "--"].map(OsString::from));
         arguments.push(launch.program.into());
         arguments.extend(launch.arguments);
+        let scratch_name = launch
+            .scratch
+            .as_ref()
+            .and_then(|scratch| scratch.file_name().filter(|_| scratch.parent() == Some(Path::new("/tmp"))));
+        let scratch_point = scratch_name.map(|name| self.keeper.folder.join("tmp").join(name));
         let launch = Launch {
             program: "/bin/sh".into(),
             arguments,
@@ -156,7 +161,7 @@ impl Call {
             environment: Environment::new(),
             scratch: launch.scratch,
         };
-        Ok(Confined { launch, guard: Box::new(Guard(Some(self))) })
+        Ok(Confined { launch, guard: Box::new(Guard { call: Some(self), scratch_point }) })
     }
 
     /// The sandbox's first process, unless it has ended. It outlasts all the others.
@@ -169,11 +174,19 @@ impl Call {
 }
 
 /// What a command left running is killed a moment after it ends. The walls must stand until then.
-struct Guard(Option<Call>);
+struct Guard {
+    call: Option<Call>,
+    /// The scratch folder's mount point in the private temp folder, where they would otherwise pile up.
+    scratch_point: Option<PathBuf>,
+}
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        let Some(call) = self.0.take() else { return };
+        if let Some(point) = &self.scratch_point {
+            // It is missing if the command never started.
+            let _ = fs::remove_dir(point);
+        }
+        let Some(call) = self.call.take() else { return };
         if let Some(process) = call.first_process().filter(|process| !has_ended(process, Some(&TIME_TO_DIE)))
         {
             std::thread::spawn(move || {

@@ -167,6 +167,7 @@ fn the_environment_reaches_the_command_and_nothing_outside() {
     assert!(!format!("{:?}", outer.arguments).contains("--bind"));
     assert!(Running::start(&*world.walls(), launch.clone()).finish().0);
     assert_eq!(fs::read_to_string(scratch.path().join("report")).unwrap(), "a 'b'\n--bind\n");
+    world.works(&format!("test ! -e {}", scratch.path().display()));
 
     launch.environment.insert("ODD".into(), "a\0--share-net".into());
     assert!(world.walls().confine(launch).is_err());
