@@ -1,6 +1,7 @@
 //! What a command may touch, worked out when it starts. Every path here has its links resolved.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
@@ -22,6 +23,10 @@ const MAX_LINKS: usize = 40;
 /// Desktop would raise the system's own prompts.
 const HOME_DEPTH: usize = if cfg!(target_os = "macos") { 0 } else { 2 };
 const PARENT_DEPTH: usize = if cfg!(target_os = "macos") { 0 } else { 1 };
+
+/// The mode bit that tells a placeholder from a real file.
+pub const STICKY: u32 = 0o1000;
+const MAX_BLANK_BYTES: u64 = 2;
 
 /// What can hold the place of a protected path that does not exist, without meaning anything.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -177,7 +182,9 @@ impl Plan {
     fn protect(&mut self, path: &Path, blank: Blank) {
         let Some(real) = self.follow(path).filter(|real| self.is_writable(real)) else { return };
         // Of a path with missing parents, the first missing one is what must not be made.
-        match real.ancestors().skip(1).take_while(|parent| !parent.is_dir()).last() {
+        let is_missing =
+            |parent: &&Path| !self.writable.contains(*parent) && (is_placeholder(parent) || !parent.is_dir());
+        match real.ancestors().skip(1).take_while(is_missing).last() {
             Some(parent) => self.protected.insert(parent.into(), Blank::Folder),
             None => self.protected.insert(real, blank),
         };
@@ -201,6 +208,16 @@ impl Plan {
         }
         self.repositories.push(repository);
     }
+}
+
+pub fn is_placeholder(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|metadata| {
+        let is_blank = || match fs::read_dir(path) {
+            Ok(mut entries) => entries.next().is_none(),
+            Err(_) => metadata.is_file() && metadata.len() <= MAX_BLANK_BYTES,
+        };
+        metadata.mode() & STICKY != 0 && is_blank()
+    })
 }
 
 /// The real path, whose end need not exist, and the links that led there.

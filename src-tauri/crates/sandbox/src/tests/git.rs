@@ -127,3 +127,19 @@ fn a_filter_never_runs_with_the_secrets_in_view() {
     ));
     world.works("test ! -e .git/copied");
 }
+
+#[test]
+fn overlapping_calls_all_start_and_leave_nothing_behind() {
+    let world = World::new();
+    world
+        .outside(&format!("{INIT}; git config core.hooksPath tools/hooks; rm .git/info/exclude; touch .env"));
+    let before = world.listing();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                (0..10).for_each(|_| assert_eq!(world.works("git --no-optional-locks status -s"), ""))
+            });
+        }
+    });
+    assert_eq!(world.listing(), before);
+}
