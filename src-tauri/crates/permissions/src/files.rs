@@ -66,7 +66,7 @@ impl Judge<'_> {
         Some(Objection::new(Weight::Default, reason).remedy(self.path_rule("Edit", &path.real)))
     }
 
-    fn held_by_rule(&self, access: Access, path: &Located) -> Option<Objection> {
+    pub fn held_by_rule(&self, access: Access, path: &Located) -> Option<Objection> {
         let rule = self.strictest(|rule| path.both().iter().any(|path| rule.covers_path(access, path)))?;
         let verb = if access == Access::Read { "Reading" } else { "Changing" };
         Some(Objection::by_rule(rule, &format!("{verb} {}", self.policy.show(&path.named))))

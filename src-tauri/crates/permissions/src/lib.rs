@@ -13,6 +13,9 @@ mod policy;
 mod rule;
 mod save;
 mod sensitive;
+mod shell;
+#[cfg(test)]
+mod tests;
 
 pub use call::*;
 pub use policy::{Places, Policy};

@@ -56,6 +56,7 @@ impl Policy {
             outputs: Located::new(&places.outputs),
             additional: Vec::new(),
             files: Vec::new(),
+            real_files: Vec::new(),
             rules: Vec::new(),
             views: Vec::new(),
             problems: Vec::new(),
@@ -71,6 +72,7 @@ impl Policy {
                 }
                 Err(problem) => policy.lose_rules(problem),
             }
+            policy.real_files.extend(dunce::canonicalize(&source.path));
             policy.files.push(source.path);
         }
         policy

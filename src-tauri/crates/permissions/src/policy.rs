@@ -47,6 +47,8 @@ pub struct Policy {
     /// Folders that count as part of the project.
     pub(crate) additional: Vec<Located>,
     pub(crate) files: Vec<PathBuf>,
+    /// Where those that exist really lie.
+    pub(crate) real_files: Vec<PathBuf>,
     /// Those in force.
     pub(crate) rules: Vec<Rule>,
     pub(crate) views: Vec<RuleView>,
@@ -152,7 +154,16 @@ impl Policy {
         // A project may itself lie under such a name, as a worktree in `.claude` does.
         has_protected_name(self.project.strip(path).unwrap_or(path))
             || self.is_private(path)
-            || self.files.iter().any(|file| file == path)
+            || self.files.iter().chain(&self.real_files).any(|file| file == path)
+    }
+
+    /// Whether any deny or ask rule names paths.
+    pub(crate) fn has_path_limits(&self) -> bool {
+        self.rules.iter().any(|rule| rule.verdict != Verdict::Allow && matches!(rule.scope, Scope::Paths(_)))
+    }
+
+    pub(crate) fn limits_writes(&self, path: &Path) -> bool {
+        self.rules.iter().any(|rule| rule.verdict != Verdict::Allow && rule.covers_path(Access::Write, path))
     }
 
     pub(crate) fn is_inside(&self, path: &Path) -> bool {

@@ -1,0 +1,10 @@
+//! The commands here are only judged. The one test that runs some does so inside `bwrap`.
+
+#[cfg(unix)]
+mod commands;
+#[cfg(unix)]
+mod generated;
+#[cfg(unix)]
+mod project;
+#[cfg(unix)]
+mod rules;
