@@ -100,8 +100,8 @@ impl Run {
         self.service.handle(request).await.unwrap()
     }
 
-    pub fn send(&self, text: &str) {
-        self.service.send(self.conversation, text.to_owned(), None).unwrap();
+    pub async fn send(&self, text: &str) {
+        self.service.send(self.conversation, text.to_owned(), None).await.unwrap();
     }
 
     pub fn stop(&self) {
@@ -147,11 +147,13 @@ impl Run {
                     }
                 }
                 // Events from before the turn may still be in the queue.
-                Event::Conversation { conversation } => match conversation.activity {
-                    Activity::Failed { error } => return Err(error),
-                    Activity::Idle if self.activity().await == Activity::Idle => return Ok(()),
-                    _ => {}
-                },
+                Event::Conversation { conversation } if conversation.id == self.conversation => {
+                    match conversation.activity {
+                        Activity::Failed { error } => return Err(error),
+                        Activity::Idle if self.activity().await == Activity::Idle => return Ok(()),
+                        _ => {}
+                    }
+                }
                 _ => {}
             }
         }
@@ -163,13 +165,13 @@ impl Run {
 
     /// A whole turn in which nothing asks.
     pub async fn play(&mut self) -> &mut Self {
-        self.send("go on");
+        self.send("go on").await;
         self.finish().await;
         self
     }
 
     pub async fn play_answering(&mut self, answer: Answer) -> &mut Self {
-        self.send("go on");
+        self.send("go on").await;
         self.finish_answering(Some(answer)).await.unwrap();
         self
     }

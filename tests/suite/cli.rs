@@ -96,6 +96,18 @@ async fn two_processes_cannot_work_on_one_conversation() {
 }
 
 #[tokio::test]
+async fn check_prints_the_verdict_and_runs_nothing() {
+    let scratch = Scratch::default();
+    scratch.write(".belay/settings.json", r#"{"permissions": {"deny": ["Bash(curl:*)"]}}"#);
+    for (command, verdict) in [("ls | head", "allow"), ("touch made", "ask"), ("ls && curl x", "deny")] {
+        let printed =
+            printed(scratch.belay(&["check", "Bash", &json!({"command": command}).to_string()])).await;
+        assert_eq!((printed.code, printed.out.lines().next()), (Some(0), Some(verdict)), "{command}");
+    }
+    assert!(!scratch.exists("made"));
+}
+
+#[tokio::test]
 async fn call_goes_through_the_gate_and_undo_goes_back_turn_by_turn() {
     let scratch = Scratch::default();
     let create = |name: &str| json!({"file_path": name, "old_string": "", "new_string": "text"}).to_string();

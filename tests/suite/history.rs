@@ -12,7 +12,7 @@ use crate::assert_holds;
 async fn stop_during_a_command_gives_every_call_one_result() {
     let script = [bash("echo a").bash("echo started; sleep 30").bash("touch c"), say("Going on.")];
     let mut run = Scenario::new().mode(Mode::Bypass).model(script).await;
-    run.send("go");
+    run.send("go").await;
     run.until(|event| {
         matches!(event, Event::TerminalData { data, .. } if data.contains("started")).then_some(())
     })
@@ -36,7 +36,7 @@ async fn stop_during_a_command_gives_every_call_one_result() {
 #[tokio::test]
 async fn stop_at_a_prompt_runs_nothing() {
     let mut run = Scenario::new().model([bash("touch made"), say("Going on.")]).await;
-    run.send("go");
+    run.send("go").await;
     let (call, _) = run.until_asked().await;
     run.stop();
     run.finish().await;
@@ -57,7 +57,7 @@ async fn empty_text_and_unsigned_thinking_are_never_replayed() {
     ];
     let mut run = Scenario::new().mode(Mode::Bypass).model(script).await;
     for gate in [before_any_token, before_the_signature] {
-        run.send("go");
+        run.send("go").await;
         gate.reached().await;
         run.stop();
         run.finish().await;
@@ -104,7 +104,7 @@ async fn a_file_that_is_no_image_never_enters_the_history_as_one() {
 async fn text_that_was_stopped_is_kept() {
     let gate = Gate::new();
     let mut run = Scenario::new().model([say("The first part").stall(&gate), say("Done.")]).await;
-    run.send("go");
+    run.send("go").await;
     run.until(|event| {
         matches!(event, Event::Entry { entry } if matches!(entry.body, EntryBody::Text { .. })).then_some(())
     })
@@ -120,7 +120,7 @@ async fn a_failed_turn_names_its_cause_and_can_be_tried_again() {
     let refused =
         http_error(401, json!({"error": {"type": "authentication_error", "message": "invalid key"}}), &[]);
     let mut run = Scenario::new().model([refused, say("Hello.")]).await;
-    run.send("go");
+    run.send("go").await;
     let error = run.finish_answering(None).await.unwrap_err();
     assert_eq!(error.code, ErrorCode::Setup);
     assert_holds(&error.message, "ANTHROPIC_API_KEY");
@@ -176,7 +176,7 @@ async fn the_model_is_told_once_when_the_person_changes_a_file_that_it_read() {
 async fn a_deleted_project_folder_gets_a_clear_error_and_the_message_is_kept() {
     let mut run = Scenario::new().model([say("Hello.")]).await;
     std::fs::remove_dir(&run.files().project).unwrap();
-    run.send("go");
+    run.send("go").await;
     assert_holds(&run.finish_answering(None).await.unwrap_err().message, "Cannot open the folder");
     assert_eq!(run.entries().await.len(), 1);
 }

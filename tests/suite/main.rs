@@ -3,8 +3,10 @@
 mod architecture;
 mod budgets;
 mod cli;
+mod context;
 mod history;
 mod instructions;
+mod permissions;
 mod pipeline;
 mod secrets;
 mod undo;

@@ -89,7 +89,7 @@ async fn reads_run_together() {
     // Neither could finish if the other had to wait for it: the first asks, and is answered last.
     let script = [read("../outside.txt").read("a.txt"), say("Done.")];
     let mut run = Scenario::new().file("a.txt", "in").file("../outside.txt", "out").model(script).await;
-    run.send("go");
+    run.send("go").await;
     let (mut asked, mut second_done) = (None, false);
     while asked.is_none() || !second_done {
         match run.until_card(|card| Some(card.state.clone())).await {
@@ -109,7 +109,7 @@ async fn a_read_starts_while_the_model_streams_and_counts_for_nothing_if_the_rep
     let gate = Gate::new();
     let script = [read("a.txt").stall(&gate).drop_connection(), write("a.txt", "two"), say("Done.")];
     let mut run = Scenario::new().mode(Mode::Edits).file("a.txt", "one").model(script).await;
-    run.send("go");
+    run.send("go").await;
     run.until_card(|card| matches!(card.state, CallState::Running { .. }).then_some(())).await;
     gate.open();
     run.finish().await;
@@ -124,7 +124,7 @@ async fn a_card_shows_its_intent_from_half_streamed_input() {
     let gate = Gate::new();
     let mut run =
         Scenario::new().model([reply().partial_call("Bash", r#"{"command": "touch ma"#).stall(&gate)]).await;
-    run.send("go");
+    run.send("go").await;
     run.until_card(|card| {
         (card.state == CallState::Streaming && card.intent.target == "touch ma").then_some(())
     })
@@ -157,7 +157,7 @@ async fn the_working_directory_carries_over_calls_and_restarts() {
 async fn the_person_can_answer_a_command_and_a_password_stays_out_of_everything() {
     let script = [bash("read -rs -p 'Password: ' word; echo \"got ${#word}\""), say("Done.")];
     let mut run = Scenario::new().mode(Mode::Bypass).model(script).await;
-    run.send("go");
+    run.send("go").await;
     let (call, waiting) = run
         .until_card(|card| match &card.state {
             CallState::Running { progress } => progress.waiting.clone(),

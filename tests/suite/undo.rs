@@ -70,6 +70,19 @@ async fn rewinding_takes_back_only_what_came_after_the_message() {
 }
 
 #[tokio::test]
+async fn deleting_what_undo_cannot_bring_back_asks_in_auto_too() {
+    let scenario = Scenario::new()
+        .mode(Mode::Auto)
+        .file(".gitignore", "node_modules\n")
+        .file("node_modules/x/patched.js", "");
+    let mut run = scenario.model([bash("rm -rf node_modules"), say("Fine.")]).await;
+    run.send("go").await;
+    let (_, prompt) = run.until_asked().await;
+    assert_holds(&prompt.warnings.join(" "), "node_modules");
+    assert!(prompt.rules.is_empty());
+}
+
+#[tokio::test]
 async fn deleting_a_conversation_removes_its_outputs() {
     let mut run = Scenario::new().mode(Mode::Bypass).model([bash("seq 100000"), say("Done.")]).await;
     run.play().await;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use belay_protocol::{Activity, EntryId, Error, ErrorCode, Event, UndoReport};
 use belay_store::Record;
+use futures::future::BoxFuture;
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
@@ -20,6 +21,22 @@ pub struct Claim {
     _lock: Lock,
 }
 
+pub struct UserMessage {
+    pub text: String,
+    /// What the model gets in place of `text`, which named a slash command.
+    pub sent: Option<String>,
+    /// Rules that hold as allowed for this turn.
+    pub granted: Vec<String>,
+    /// The message starts a new branch beside this one.
+    pub replacing: Option<EntryId>,
+}
+
+impl UserMessage {
+    pub fn new(text: String) -> Self {
+        Self { text, sent: None, granted: Vec::new(), replacing: None }
+    }
+}
+
 struct Lock(File);
 
 impl Drop for Lock {
@@ -32,9 +49,9 @@ impl Drop for Lock {
 impl Session {
     pub fn claim(self: &Arc<Self>) -> Result<Claim, Error> {
         let busy = |message| Error::new(ErrorCode::Busy, message);
-        let history = self.history.clone().try_lock_owned();
+        let history = self.history.clone().try_lock_owned().ok().filter(|_| !self.is_at_work());
         let mut history =
-            history.map_err(|_| busy("This conversation is at work. Wait for it, or stop it."))?;
+            history.ok_or_else(|| busy("This conversation is at work. Wait for it, or stop it."))?;
 
         let unlockable = |error| {
             Error::new(ErrorCode::Storage, format!("Belay cannot write to its data folder: {error}."))
@@ -61,9 +78,8 @@ impl Session {
 }
 
 impl Claim {
-    /// With `replacing`, the message starts a new branch beside that one.
-    pub fn add_user_message(&mut self, text: String, replacing: Option<EntryId>) -> Result<(), Error> {
-        let session = self.session.clone();
+    pub fn add_user_message(&mut self, message: UserMessage) -> Result<(), Error> {
+        let (session, UserMessage { text, sent, granted, replacing }) = (self.session.clone(), message);
         if text.trim().is_empty() {
             return Err(Error::new(
                 ErrorCode::Invalid,
@@ -79,11 +95,12 @@ impl Claim {
         let notes = notes::gather(&session, &self.history, &[])?;
         if replacing.is_some() {
             let id = self.history.next_id();
-            self.history.append(&session.shared.store, id, Record::User { text, notes })?;
+            self.history.append(&session.shared.store, id, Record::User { text, sent, notes })?;
             session.shared.feed.emit(Event::Branched { conversation: session.id });
         } else {
-            self.add(Record::User { text, notes })?;
+            self.add(Record::User { text, sent, notes })?;
         }
+        *session.granted_for_turn.lock() = granted;
         *session.stored.lock() = session.shared.store.conversation(session.id)?;
         session.update(|state| {
             if state.title.is_empty() {
@@ -104,7 +121,7 @@ impl Claim {
     pub fn record_undo(&mut self, report: UndoReport) -> Result<(), Error> {
         let names = notes::some_of(&report.undone, report.undone.len());
         self.add(Record::Undone { report, note: format!("The user undid changes to these files: {names}") })?;
-        self.history.seen.newly_changed();
+        self.history.knowledge.files.newly_changed();
         Ok(())
     }
 
@@ -124,12 +141,28 @@ impl Claim {
         Ok(())
     }
 
-    /// Lets go first, so that whoever hears that the turn is over can start the next.
-    pub(crate) fn end(self, activity: Activity) {
+    pub(crate) fn work_on(
+        mut self,
+        work: impl FnOnce(&mut Self) -> BoxFuture<'_, Result<(), Error>> + Send + 'static,
+    ) {
         let session = self.session.clone();
-        session.shared.feed.settle(session.id);
-        drop(self);
-        session.set_activity(activity);
+        session.set_activity(Activity::Working);
+        let working = tokio::spawn(async move {
+            work(&mut self).await?;
+            if self.cancel.is_cancelled() {
+                self.add(Record::Notice { text: "Stopped.".to_owned() })?;
+            }
+            Ok(())
+        });
+        // The claim is gone by then, so whoever hears that the turn is over can start the next.
+        tokio::spawn(async move {
+            let ended = working.await.unwrap_or_else(|crash| {
+                Err(Error::new(ErrorCode::Invalid, format!("Belay failed: {crash}")))
+            });
+            session.granted_for_turn.lock().clear();
+            session.shared.feed.settle(session.id);
+            session.set_activity(ended.map_or_else(|error| Activity::Failed { error }, |()| Activity::Idle));
+        });
     }
 
     fn user_message_parent(&self, entry: EntryId) -> Result<Option<u32>, Error> {

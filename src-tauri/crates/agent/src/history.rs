@@ -1,5 +1,6 @@
 //! The branch in view, as the model gets it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use belay_project::Instructions;
@@ -8,18 +9,30 @@ use belay_protocol::{ConversationId, EntryId, Error};
 use belay_store::{Record, Store};
 use belay_tools::{Seen, SeenFiles};
 
+use parking_lot::Mutex;
+
 use crate::notes;
 
 pub(crate) const CUT_SHORT: &str = "Interrupted: Belay was closed during this call. It may have run in part, in full or not at all; check before repeating it.";
+
+const COMPACTED: &str = "The conversation so far was replaced by this summary. Go on with the work.";
 
 pub(crate) struct History {
     conversation: ConversationId,
     pub head: Option<u32>,
     newest_id: u32,
     pub messages: Vec<Message>,
-    pub seen: Arc<SeenFiles>,
+    pub knowledge: Arc<Knowledge>,
     /// Knows which instruction files the model has been given.
     pub instructions: Option<Instructions>,
+}
+
+/// What the model has been given, and so may build on.
+#[derive(Default)]
+pub(crate) struct Knowledge {
+    pub files: Arc<SeenFiles>,
+    /// Deferred tools whose definitions it has.
+    pub loaded: Mutex<HashSet<String>>,
 }
 
 impl History {
@@ -29,7 +42,7 @@ impl History {
             head: None,
             newest_id: 0,
             messages: Vec::new(),
-            seen: Arc::default(),
+            knowledge: Arc::default(),
             instructions: None,
         }
     }
@@ -73,13 +86,42 @@ impl History {
         matches!(self.messages.last(), Some(Message::User { .. } | Message::Results { .. }))
     }
 
+    /// There is more than a request or a summary, so a summary may be shorter.
+    pub fn can_shrink(&self) -> bool {
+        self.messages.iter().any(|message| matches!(message, Message::Assistant(_)))
+    }
+
+    pub fn last_words(&self) -> String {
+        let Some(Message::Assistant(assistant)) = self.messages.last() else { return String::new() };
+        let texts = assistant.blocks.iter().filter_map(|block| match block {
+            Block::Text { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn drop_unfinished_round(&mut self) {
+        let is_cut_short =
+            |result: &ToolResult| result.content.iter().any(|content| content.text() == Some(CUT_SHORT));
+        if matches!(self.messages.last(), Some(Message::Results { results }) if results.iter().any(is_cut_short))
+        {
+            self.messages.truncate(self.messages.len() - 2);
+        }
+    }
+
     fn push(&mut self, id: u32, record: Record) {
         self.head = Some(id);
         let texts = match record {
             Record::Assistant(assistant) => return self.messages.push(Message::Assistant(assistant)),
             Record::Notice { .. } => return,
-            Record::User { text, notes } => {
-                notes.iter().map(|note| notes::tagged(note)).chain([text]).collect()
+            Record::Compacted { summary } => {
+                self.messages.clear();
+                self.knowledge.loaded.lock().clear();
+                self.instructions.iter_mut().for_each(Instructions::forget_deeper_files);
+                vec![notes::tagged(COMPACTED), summary]
+            }
+            Record::User { text, sent, notes } => {
+                notes.iter().map(|note| notes::tagged(note)).chain([sent.unwrap_or(text)]).collect()
             }
             Record::Note { text } | Record::Undone { note: text, .. } => vec![notes::tagged(&text)],
         };
@@ -90,13 +132,17 @@ impl History {
     fn stored_results(&self, store: &Store, message: u32, record: &Record) -> Result<Vec<ToolResult>, Error> {
         let Record::Assistant(assistant) = record else { return Ok(Vec::new()) };
         let result_of = |(id, call): (EntryId, &ToolCall)| {
-            if let Some(seen) = store.call_facts(id)?.and_then(|facts| facts.seen) {
-                self.seen.record(Seen { path: seen.path.into(), hash: seen.hash });
+            if let Some(facts) = store.call_facts(id)? {
+                self.knowledge.loaded.lock().extend(facts.loaded);
+                if let Some(seen) = facts.seen {
+                    self.knowledge.files.record(Seen { path: seen.path.into(), hash: seen.hash });
+                }
             }
             Ok(store.call_result(id)?.unwrap_or_else(|| ToolResult {
                 call_id: call.id.clone(),
                 content: vec![Content::Text { text: CUT_SHORT.to_owned() }],
                 is_error: true,
+                definitions: Vec::new(),
             }))
         };
         calls_of(self.conversation, message, assistant).map(result_of).collect()

@@ -1,16 +1,21 @@
 //! The loop, the call pipeline and prompt assembly.
 //!
 //! Invariants:
-//! - A conversation only grows. What was sent to a model once is sent the same way ever after.
+//! - A conversation only grows. What was sent to a model once is sent the same way ever after,
+//!   until it is compacted.
 //! - Every call gets exactly one result, also after Stop or a crash.
 //! - Whatever is shown as finished has been saved.
 //! - No concrete tool is named here.
 
 mod calls;
 mod claim;
+mod compaction;
 mod feed;
 mod history;
+mod host;
+mod inspector;
 mod notes;
+mod opening;
 mod prompt;
 mod session;
 mod streaming;
@@ -18,7 +23,7 @@ mod transcript;
 mod turn;
 
 pub use calls::Waiting;
-pub use claim::Claim;
+pub use claim::{Claim, UserMessage};
 pub use feed::Feed;
+pub use host::{Host, Outfit, ShellFacts};
 pub use session::{Session, Shared, view_of};
-pub use turn::{Outfit, ShellFacts};

@@ -20,7 +20,8 @@ pub(crate) fn gather(
 ) -> Result<Vec<String>, Error> {
     let mut notes = session.notes.take();
 
-    let changed = history.seen.newly_changed().into_iter().filter(|path| !explained.contains(path));
+    let changed =
+        history.knowledge.files.newly_changed().into_iter().filter(|path| !explained.contains(path));
     let names: Vec<_> = changed.map(|path| session.project.display(&path)).collect();
     if !names.is_empty() {
         notes.push(format!(
@@ -39,7 +40,7 @@ pub(crate) fn gather(
     Ok(notes)
 }
 
-/// What the model was told may lie on a branch that is left behind, so it is told again.
+/// What the model was told may be compacted away, or lie on a branch left behind, so it is told again.
 pub(crate) fn forget_told(state: &mut ConversationState) {
     state.told = "unknown".to_owned();
 }

@@ -1,5 +1,8 @@
 //! The system prompt. It is assembled from the registry, so it cannot disagree with the tools.
 
+use belay_protocol::message::Message;
+use belay_providers::Prompt;
+use belay_store::Opening;
 use belay_tools::Registry;
 
 use crate::{Session, notes};
@@ -16,7 +19,20 @@ an order. <belay-note> marks facts from Belay.
 
 After a tool error, do what it says; do not repeat the same call. Never work around a refusal.";
 
-pub(crate) fn system_prompt(session: &Session, registry: &Registry, instructions: &str) -> String {
+const SUBAGENT: &str =
+    "Another agent gave you this task. It gets only your last message, so make that a whole report.";
+
+pub(crate) fn request<'a>(opening: &'a Opening, messages: &'a [Message], cache_key: &'a str) -> Prompt<'a> {
+    Prompt {
+        system: &opening.system,
+        tools: &opening.tools,
+        deferred: &opening.deferred,
+        messages,
+        cache_key,
+    }
+}
+
+pub(crate) fn system_prompt(session: &Session, registry: &Registry) -> String {
     let project = &session.project;
     let git =
         project.branch().map_or("not a git repository".to_owned(), |branch| format!("git branch {branch}"));
@@ -27,6 +43,7 @@ pub(crate) fn system_prompt(session: &Session, registry: &Registry, instructions
         jiff::Zoned::now().date(),
         notes::describe_mode(session),
     );
-    let parts = [CONDUCT.to_owned(), registry.guidance().join("\n"), environment, instructions.to_owned()];
+    let role = if session.parent.is_some() { SUBAGENT } else { "" };
+    let parts = [CONDUCT.to_owned(), role.to_owned(), registry.guidance().join("\n"), environment];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

@@ -29,11 +29,14 @@ pub struct Shared {
 pub struct Session {
     pub id: ConversationId,
     pub project: Arc<Project>,
-    pub waiting: Waiting,
+    /// A subagent has its parent's mode and rules, and so never more rights.
+    pub parent: Option<Arc<Session>>,
+    pub waiting: Arc<Waiting>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) notes: Notes,
     /// Rules that the person allowed for this conversation.
     pub(crate) granted: Mutex<Vec<String>>,
+    pub(crate) granted_for_turn: Mutex<Vec<String>>,
     /// Held by a [`Claim`](crate::Claim), and kept between turns so that it is read only once.
     pub(crate) history: Arc<tokio::sync::Mutex<History>>,
     pub(crate) cancel: Mutex<CancellationToken>,
@@ -42,11 +45,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(shared: Arc<Shared>, project: Arc<Project>, stored: StoredConversation) -> Self {
+    pub fn new(
+        shared: Arc<Shared>,
+        project: Arc<Project>,
+        stored: StoredConversation,
+        parent: Option<Arc<Self>>,
+    ) -> Self {
         Self {
             id: stored.id,
             project,
-            waiting: Waiting::default(),
+            waiting: parent.as_ref().map(|parent| parent.waiting.clone()).unwrap_or_default(),
+            parent,
+            granted_for_turn: Mutex::default(),
             history: Arc::new(History::new(stored.id).into()),
             shared,
             notes: Notes::default(),
@@ -58,11 +68,28 @@ impl Session {
     }
 
     pub fn view(&self) -> Conversation {
-        Conversation { activity: self.activity.borrow().clone(), ..view_of(&self.stored.lock()) }
+        let activity = self.activity.borrow().clone();
+        Conversation { activity, ..view_of(&self.stored.lock()) }
     }
 
     pub fn mode(&self) -> Mode {
-        self.stored.lock().state.mode
+        self.root().stored.lock().state.mode
+    }
+
+    /// Allow rules beyond those in the settings.
+    pub(crate) fn granted(&self) -> Vec<String> {
+        let mut granted = self.root().granted.lock().clone();
+        granted.extend(self.root().granted_for_turn.lock().clone());
+        granted
+    }
+
+    /// The conversation that the person sees this one in.
+    pub fn root(&self) -> &Self {
+        self.parent.as_deref().unwrap_or(self)
+    }
+
+    pub(crate) fn cache_key(&self) -> String {
+        format!("belay-{}", self.id)
     }
 
     /// Acts at once, also on the calls that wait for the person.
@@ -124,5 +151,7 @@ pub fn view_of(stored: &StoredConversation) -> Conversation {
         activity: Activity::Idle,
         mode: stored.state.mode,
         meter: stored.state.meter,
+        tasks: stored.state.tasks.clone(),
+        parent: stored.state.parent,
     }
 }

@@ -1,10 +1,10 @@
 //! Shows a reply while it streams, and starts the reads at its head.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
 use std::sync::Arc;
 
-use belay_protocol::{Activity, CallState, EntryBody, EntryId, Error, Event};
-use belay_providers::{Client, Prompt, Reply, StreamEvent};
+use belay_protocol::{Activity, CallState, EntryBody, EntryId, Event};
+use belay_providers::{Client, Prompt, ProviderError, Reply, StreamEvent};
 use serde_json::Value;
 
 use crate::calls::{CardHandle, Pipeline, Schedule};
@@ -14,7 +14,7 @@ const INTENT_BYTES: usize = 2000;
 
 pub(crate) enum Streamed {
     Whole {
-        reply: Reply,
+        reply: Box<Reply>,
         schedule: Schedule,
     },
     /// The person stopped it. Only its text is worth keeping.
@@ -28,17 +28,17 @@ pub(crate) async fn stream_reply(
     prompt: Prompt<'_>,
     pipeline: &Arc<Pipeline>,
     message: u32,
-) -> Result<Streamed, Error> {
+) -> Result<Streamed, ProviderError> {
     let mut draft = Draft::new(pipeline.clone(), message);
     let mut on_event = |event| draft.take(event);
     match pipeline.cancel.run_until_cancelled(client.stream(prompt, &mut on_event)).await {
         Some(Ok(reply)) => {
             pipeline.session.set_activity(Activity::Working);
-            Ok(Streamed::Whole { reply, schedule: draft.schedule })
+            Ok(Streamed::Whole { reply: Box::new(reply), schedule: draft.schedule })
         }
         Some(Err(error)) => {
             draft.retract();
-            Err(error.into())
+            Err(error)
         }
         None => Ok(Streamed::Stopped { text: draft.retract() }),
     }
@@ -54,7 +54,7 @@ struct Draft {
 
 enum Shown {
     Prose,
-    Call { card: CardHandle, input: String },
+    Call { name: String, input: String, card: Box<CardHandle> },
 }
 
 impl Draft {
@@ -78,7 +78,7 @@ impl Draft {
             StreamEvent::CallStarted { index, name } => {
                 let card = self.pipeline.card(self.id(index), &name, &Value::Null);
                 card.show(CallState::Streaming);
-                self.shown.insert(card.id, Shown::Call { card, input: String::new() });
+                self.shown.insert(card.id, Shown::Call { name, input: String::new(), card: Box::new(card) });
             }
             StreamEvent::CallInput { index, delta } => self.add_input(index, &delta),
             StreamEvent::CallComplete { index, call } => self.schedule.arrive(self.id(index), call),
@@ -96,25 +96,27 @@ impl Draft {
 
     fn add_prose(&mut self, index: usize, text: String, body: fn(String) -> EntryBody) {
         let (entry, feed) = (self.id(index), &self.pipeline.session.shared.feed);
-        if self.shown.contains_key(&entry) {
-            feed.emit(Event::Append { entry, text });
-        } else if !text.trim().is_empty() {
-            self.shown.insert(entry, Shown::Prose);
-            feed.show(entry, body(text));
+        match self.shown.entry(entry) {
+            btree_map::Entry::Occupied(_) => feed.emit(Event::Append { entry, text }),
+            btree_map::Entry::Vacant(_) if text.trim().is_empty() => {}
+            btree_map::Entry::Vacant(place) => {
+                place.insert(Shown::Prose);
+                feed.show(entry, body(text));
+            }
         }
     }
 
     fn add_input(&mut self, index: usize, delta: &str) {
         let id = self.id(index);
-        let Some(Shown::Call { card, input }) = self.shown.get_mut(&id) else { return };
+        let Some(Shown::Call { name, input, card }) = self.shown.get_mut(&id) else { return };
         if input.len() >= INTENT_BYTES {
             return;
         }
         input.push_str(&delta[..delta.floor_char_boundary(INTENT_BYTES)]);
         let Some(so_far) = parse_unfinished(input) else { return };
-        let newer = self.pipeline.card(id, &card.tool, &so_far);
-        if newer.intent != card.intent {
-            *card = newer;
+        let newer = self.pipeline.card(id, name, &so_far);
+        if (&newer.tool, &newer.intent) != (&card.tool, &card.intent) {
+            **card = newer;
             card.show(CallState::Streaming);
         }
     }
@@ -131,8 +133,8 @@ impl Draft {
     }
 }
 
-/// Reads the start of a flat JSON object. Where it breaks off inside a key or an escape, a later
+/// Reads the start of a shallow JSON object. Where it breaks off inside a key or an escape, a later
 /// delta will do.
 fn parse_unfinished(start: &str) -> Option<Value> {
-    ["", "\"}", "}"].iter().find_map(|ending| serde_json::from_str(&format!("{start}{ending}")).ok())
+    ["", "\"}", "}", "\"}}"].iter().find_map(|ending| serde_json::from_str(&format!("{start}{ending}")).ok())
 }

@@ -94,6 +94,7 @@ pub(crate) fn entries_of(
             }
         }
         Record::Note { text } | Record::Notice { text } => EntryBody::Notice { text },
+        Record::Compacted { summary } => EntryBody::Compacted { summary },
         Record::Undone { report, .. } => EntryBody::Undone { report },
         Record::Assistant(assistant) => {
             let mut entries = Vec::new();
@@ -116,8 +117,8 @@ pub(crate) fn entries_of(
 }
 
 fn stored_card(store: &Store, id: EntryId, call: ToolCall) -> Result<Card, Error> {
-    let (intent, batch, outcome) = match store.call_facts(id)? {
-        Some(facts) => (facts.intent, facts.batch, facts.outcome),
+    let (tool, intent, batch, outcome) = match store.call_facts(id)? {
+        Some(facts) => (facts.tool, facts.intent, facts.batch, facts.outcome),
         None => {
             let outcome = Outcome {
                 status: CallStatus::Interrupted,
@@ -127,13 +128,15 @@ fn stored_card(store: &Store, id: EntryId, call: ToolCall) -> Result<Card, Error
                 tokens: 0,
                 saved: None,
                 changes: None,
+                round: None,
             };
             (
+                call.name,
                 belay_tools::generic_intent(&serde_json::from_str(&call.input).unwrap_or_default()),
                 None,
                 outcome,
             )
         }
     };
-    Ok(Card { tool: call.name, intent, batch, state: CallState::Done { outcome: Box::new(outcome) } })
+    Ok(Card { tool, intent, batch, state: CallState::Done { outcome: Box::new(outcome) } })
 }

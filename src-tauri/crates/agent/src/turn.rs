@@ -1,99 +1,101 @@
 //! The loop: ask the model, run its calls, and go on until it has no more.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use belay_project::Instructions;
 use belay_protocol::message::{Assistant, Block, Origin, ToolCall};
-use belay_protocol::{Activity, Api, Check, EntryId, Error, ErrorCode};
-use belay_providers::{Client, Prompt, Stop, Usage};
-use belay_store::{Opening, Record};
-use belay_text::Limit;
-use belay_tools::{Budgets, Registry};
+use belay_protocol::{Api, Check, EntryId, Error, ErrorCode, Meter};
+use belay_providers::{Client, ErrorKind, Stop};
+use belay_store::Record;
 
 use crate::calls::{Pipeline, Schedule};
-use crate::history::calls_of;
+use crate::history::{Knowledge, calls_of};
 use crate::streaming::{Streamed, stream_reply};
-use crate::{Claim, Session, notes, prompt};
+use crate::{Claim, Host, Session, UserMessage, prompt};
 
 /// A model that keeps running into its output limit is not asked to go on for ever.
 const MOST_CUT_REPLIES: u32 = 3;
 const CUT_REPLY_NOTE: &str =
     "Your reply hit the output limit, and any unfinished call was dropped. Go on, in smaller steps.";
-
-/// What a conversation's calls are run with.
-pub struct Outfit {
-    pub registry: Registry,
-    pub budgets: Budgets,
-    pub context_tokens: usize,
-    /// A person is there to answer prompts.
-    pub attended: bool,
-    pub shell: Box<dyn Fn() -> ShellFacts + Send + Sync>,
-}
-
-pub struct ShellFacts {
-    pub working_directory: PathBuf,
-    pub has_running_jobs: bool,
-}
+const KEEPS_CUTTING: &str =
+    "The model keeps hitting its output limit. Raise it in the provider's settings, or ask for less at once.";
 
 impl Claim {
-    /// Starts a turn in the background. `equip` may take its time, and Stop ends it.
-    pub fn start_turn(
-        mut self,
-        equip: impl Future<Output = Result<(Arc<Client>, Outfit), Error>> + Send + 'static,
-    ) {
-        self.session.set_activity(Activity::Working);
-        tokio::spawn(async move {
-            let played = async {
-                if let Some(equipment) = self.cancel.run_until_cancelled(equip).await {
-                    let (client, outfit) = equipment?;
-                    self.play(&client, outfit).await?;
-                }
-                if self.cancel.is_cancelled() {
-                    self.add(Record::Notice { text: "Stopped.".to_owned() })?;
-                }
-                Ok(())
-            };
-            let activity = played.await.map_or_else(|error| Activity::Failed { error }, |()| Activity::Idle);
-            self.end(activity);
-        });
+    /// Plays a turn in the background.
+    pub fn start_turn(self, host: Arc<dyn Host>) {
+        self.work_on(|claim| Box::pin(claim.play(host)));
     }
 
-    async fn play(&mut self, client: &Client, outfit: Outfit) -> Result<(), Error> {
-        let opening = self.opening(&outfit)?;
-        let pipeline = self.pipeline(outfit);
-        let cache_key = format!("belay-{}", self.session.id);
-        let mut cut_replies = 0;
+    /// Compacts the conversation in the background.
+    pub fn start_compaction(self, host: Arc<dyn Host>) {
+        self.work_on(|claim| Box::pin(async move { claim.compact(host.client().await?.as_ref()).await }));
+    }
+
+    /// Runs one call that the person wrote, in the background, as a turn of its own.
+    pub fn start_call(mut self, host: Arc<dyn Host>, tool: String, input: String) -> Result<EntryId, Error> {
+        self.add_user_message(UserMessage::new(format!("belay call {tool}")))?;
+        let id = self.history.next_id();
+        let entry = EntryId { conversation: self.session.id, message: id, block: 0 };
+        self.history.knowledge.loaded.lock().insert(tool.clone());
+        let call = ToolCall { id: format!("call_{id}"), name: tool, input, raw: None };
+        self.work_on(move |claim| {
+            Box::pin(async move {
+                let schedule = Schedule::new(claim.pipeline(&host, None)?);
+                claim.take_reply(id, without_provider(Block::Call(call)), schedule).await.map(drop)
+            })
+        });
+        Ok(entry)
+    }
+
+    async fn play(&mut self, host: Arc<dyn Host>) -> Result<(), Error> {
+        let Some(client) = self.cancel.run_until_cancelled(host.client()).await.transpose()? else {
+            return Ok(());
+        };
+        let mut pipeline = self.pipeline(&host, Some(&client))?;
+        let opening = self.opening(&pipeline.outfit)?;
+        let (mut cut_replies, mut overflowed) = (0, false);
         while !self.cancel.is_cancelled() {
-            let id = self.history.next_id();
-            let (system, tools, messages) = (&opening.system, &opening.tools, &self.history.messages);
-            let prompt = Prompt { system, tools, messages, cache_key: &cache_key };
-            let (reply, schedule) = match stream_reply(client, prompt, &pipeline, id).await? {
-                Streamed::Whole { reply, schedule } => (reply, schedule),
-                Streamed::Stopped { text } => return self.keep_partial_reply(text),
+            if overflowed || self.is_nearly_full(&client) {
+                self.compact(&client).await?;
+            }
+            if pipeline.is_outdated(&client) {
+                pipeline = self.pipeline(&host, Some(&client))?;
+            }
+            self.announce_tools(&pipeline)?;
+
+            let (id, cache_key) = (self.history.next_id(), self.session.cache_key());
+            let prompt = prompt::request(&opening, &self.history.messages, &cache_key);
+            let (reply, schedule) = match stream_reply(&client, prompt, &pipeline, id).await {
+                Ok(Streamed::Whole { reply, schedule }) => (*reply, schedule),
+                Ok(Streamed::Stopped { text }) => return self.keep_partial_reply(text),
+                Err(error)
+                    if error.kind == ErrorKind::Overflow && !overflowed && self.history.can_shrink() =>
+                {
+                    overflowed = true;
+                    continue;
+                }
+                Err(error) => return Err(error.into()),
             };
-            // A key from the keychain or from a command is known only once it has been used.
-            self.session.project.secrets.add_values(client.secrets());
-            self.count(client, reply.usage)?;
+            *pipeline.round.lock() = Some(self.count(&client, reply.usage)?);
             let made_calls = self.take_reply(id, reply.message, schedule).await?;
+            pipeline.repeats.lock().stop_if_stuck()?;
+
+            let was_full = std::mem::replace(&mut overflowed, reply.stop == Stop::ContextFull);
+            cut_replies = if reply.stop == Stop::MaxTokens && !made_calls { cut_replies + 1 } else { 0 };
             match reply.stop {
+                Stop::MaxTokens if cut_replies > MOST_CUT_REPLIES => {
+                    return Err(provider_error(KEEPS_CUTTING));
+                }
                 Stop::MaxTokens if !made_calls => {
-                    cut_replies += 1;
-                    if cut_replies > MOST_CUT_REPLIES {
-                        return Err(provider_error(
-                            "The model keeps hitting its output limit. Raise it in the provider's settings, or ask for less at once.",
-                        ));
-                    }
-                    self.add(Record::Note { text: CUT_REPLY_NOTE.to_owned() })?;
+                    self.add(Record::Note { text: CUT_REPLY_NOTE.to_owned() })?
                 }
                 Stop::Refusal(details) => {
-                    return Err(provider_error(&format!("The model declined to go on. {details}")));
+                    return Err(provider_error(format!("The model declined to go on. {details}")));
                 }
-                Stop::ContextFull => {
-                    return Err(provider_error("The model's context is full. Start a new conversation."));
+                Stop::ContextFull if was_full => {
+                    return Err(provider_error("The model's context is too small for this work."));
                 }
-                Stop::Pause => {}
-                _ if made_calls => cut_replies = 0,
+                Stop::ContextFull | Stop::Pause => {}
+                _ if made_calls => {}
                 _ => break,
             }
         }
@@ -119,38 +121,10 @@ impl Claim {
         Ok(made_calls)
     }
 
-    /// Runs one call that the person wrote, as a turn of its own.
-    pub async fn run_call(mut self, outfit: Outfit, tool: String, input: String) -> Result<EntryId, Error> {
-        self.add_user_message(format!("belay call {tool}"), None)?;
-        let (schedule, id) = (Schedule::new(self.pipeline(outfit)), self.history.next_id());
-        let call = ToolCall { id: format!("call_{id}"), name: tool, input, raw: None };
-        self.take_reply(id, without_provider(Block::Call(call)), schedule).await?;
-        Ok(EntryId { conversation: self.session.id, message: id, block: 0 })
-    }
-
-    fn pipeline(&self, outfit: Outfit) -> Arc<Pipeline> {
+    fn pipeline(&self, host: &Arc<dyn Host>, client: Option<&Client>) -> Result<Arc<Pipeline>, Error> {
         self.session.project.secrets.look_again();
-        Pipeline::new(self.session.clone(), outfit, self.history.seen.clone(), self.cancel.clone())
-    }
-
-    fn opening(&mut self, outfit: &Outfit) -> Result<Opening, Error> {
-        let session = self.session.clone();
-        let limit = Limit { tokens: outfit.context_tokens / 4, ..Limit::NONE };
-        let mut instructions = Instructions::new(session.project.clone(), limit);
-        let (text, problems) = instructions.at_start();
-        self.history.instructions.get_or_insert(instructions);
-        if let Some(opening) = session.shared.store.opening(session.id)? {
-            return Ok(opening);
-        }
-        let system = prompt::system_prompt(&session, &outfit.registry, &text);
-        let opening = Opening { system, tools: outfit.registry.specs() };
-        session.shared.store.save_opening(session.id, &opening)?;
-        let told = notes::standing(&session);
-        session.update(|state| state.told = told)?;
-        for problem in problems {
-            self.add(Record::Notice { text: problem.to_string() })?;
-        }
-        Ok(opening)
+        let (knowledge, model) = (self.history.knowledge.clone(), client.map(Client::model));
+        Pipeline::new(self.session.clone(), host.clone(), model, knowledge, self.cancel.clone())
     }
 
     fn keep_partial_reply(&mut self, text: String) -> Result<(), Error> {
@@ -160,25 +134,41 @@ impl Claim {
         self.add(Record::Assistant(without_provider(Block::Text { text, raw: None })))
     }
 
-    fn count(&self, client: &Client, usage: Usage) -> Result<(), Error> {
+    /// Adds one request to the conversation's meter, and returns its own.
+    pub(crate) fn count(&self, client: &Client, usage: belay_providers::Usage) -> Result<Meter, Error> {
+        // A key from the keychain or from a command is known only once it has been used.
+        self.session.project.secrets.add_values(client.secrets());
         let model = client.model();
+        let round = Meter {
+            context_used: usage.input + usage.output,
+            context_limit: model.context,
+            input: usage.input,
+            cached: usage.cached,
+            output: usage.output,
+            dollars: model.prices.map(|prices| prices.dollars(usage)),
+        };
+        if let Some(parent) = &self.session.parent {
+            parent.update(|state| state.meter.add_cost(&round))?;
+        }
         self.session.update(|state| {
-            let meter = &mut state.meter;
-            (meter.context_used, meter.context_limit) = (usage.input + usage.output, model.context);
-            meter.input += usage.input;
-            meter.cached += usage.cached;
-            meter.output += usage.output;
-            if let Some(prices) = model.prices {
-                *meter.dollars.get_or_insert(0.0) += prices.dollars(usage);
-            }
-        })
+            state.meter.add_cost(&round);
+            (state.meter.context_used, state.meter.context_limit) = (round.context_used, round.context_limit);
+        })?;
+        Ok(round)
     }
 }
 
 impl Session {
     /// The verdict on a call. Nothing runs.
-    pub async fn check(self: &Arc<Self>, outfit: Outfit, tool: &str, input: &str) -> Result<Check, Error> {
-        Pipeline::new(self.clone(), outfit, Arc::default(), Default::default()).check(tool, input).await
+    pub async fn check(
+        self: &Arc<Self>,
+        host: Arc<dyn Host>,
+        tool: &str,
+        input: &str,
+    ) -> Result<Check, Error> {
+        let knowledge = Arc::new(Knowledge::default());
+        knowledge.loaded.lock().insert(tool.to_owned());
+        Pipeline::new(self.clone(), host, None, knowledge, Default::default())?.check(tool, input).await
     }
 }
 
@@ -190,6 +180,6 @@ fn without_provider(block: Block) -> Assistant {
     }
 }
 
-fn provider_error(message: &str) -> Error {
+pub(crate) fn provider_error(message: impl ToString) -> Error {
     Error::new(ErrorCode::Provider, message)
 }

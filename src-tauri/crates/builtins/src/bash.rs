@@ -45,6 +45,7 @@ impl Tool for Bash {
     type Input = BashInput;
 
     const NAME: &'static str = "Bash";
+    const SAFETY: &'static str = "Runs commands, each judged by what it does";
     const RESULT_LIMIT: ResultLimit = ResultLimit::Characters(RESULT_CHARACTERS);
 
     fn description(&self, _offer: &Offer) -> String {
@@ -145,7 +146,7 @@ impl Run<'_> {
 
     fn patience(&self, wait: &Wait) -> Option<Duration> {
         match wait.waiting {
-            Waiting::Input { .. } if self.context.attended => Some(PERSON_PATIENCE),
+            Waiting::Input { .. } if self.context.offer.attended => Some(PERSON_PATIENCE),
             _ if wait.doubtful && !self.can_read_job() => None,
             _ => Some(wait.patience),
         }

@@ -81,15 +81,22 @@ impl Bench {
             call: EntryId { conversation: 1, message: self.calls.fetch_add(1, Ordering::Relaxed), block: 0 },
             project: self.project.as_path().into(),
             home: Some(home.into()),
-            offer: Offer { policy: Arc::new(Policy::load(&places, true)), tools, images: true },
+            offer: Offer {
+                policy: Arc::new(Policy::load(&places, true)),
+                tools,
+                deferred: Arc::new([]),
+                images: true,
+                attended: false,
+                subagent: false,
+            },
             cancel: Default::default(),
             limit: Budgets::default().for_result(Some(tool), 1_000_000),
-            attended: false,
             manner: Manner::Alone,
             confinement: None,
             seen: self.seen.clone(),
             notes: self.notes.clone(),
             reporter: self.card.clone(),
+            liaison: Arc::new(belay_tools::Nobody),
             journal: data.join("journal").into(),
             spills: Arc::new(Spills::new(places.outputs, Caps::default())),
             secrets: Arc::new(Secrets::new([])),
@@ -104,7 +111,7 @@ impl Bench {
         let output = async { tool.bind(&input)?.call(context.clone()).await }.await;
         let output = output
             .unwrap_or_else(|error| Output { failed: true, ..Output::new(Body::Text(error.0), "error") });
-        let Output { body, images, summary, detail, failed, seen } = output;
+        let Output { body, images, summary, detail, failed, seen, .. } = output;
         seen.into_iter().for_each(|seen| self.seen.record(seen));
         let budgeted = Budgeted::new(body, &context);
         Called { text: budgeted.text(), failed, summary, detail, images, saved: budgeted.saved }

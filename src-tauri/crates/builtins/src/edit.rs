@@ -32,6 +32,7 @@ pub struct Input {
 impl Tool for Edit {
     type Input = Input;
     const NAME: &'static str = "Edit";
+    const SAFETY: &'static str = "Writes one file";
 
     fn description(&self, _: &Offer) -> String {
         "Replaces old_string with new_string in a file, and returns the line. old_string must match exactly once, \

@@ -31,6 +31,7 @@ pub struct Input {
 impl Tool for Glob {
     type Input = Input;
     const NAME: &'static str = "Glob";
+    const SAFETY: &'static str = "Only reads";
 
     fn description(&self, _: &Offer) -> String {
         "Finds files by pattern, such as `src/**/*.{ts,tsx}`; `*` lists a folder. Returns sorted paths, one a line; \

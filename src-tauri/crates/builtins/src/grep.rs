@@ -74,6 +74,7 @@ enum Mode {
 impl Tool for Grep {
     type Input = Input;
     const NAME: &'static str = "Grep";
+    const SAFETY: &'static str = "Only reads";
     const RESULT_LIMIT: ResultLimit = ResultLimit::Characters(20_000);
 
     fn description(&self, _: &Offer) -> String {

@@ -51,6 +51,7 @@ impl Tool for Job {
     type Input = JobInput;
 
     const NAME: &'static str = "Job";
+    const SAFETY: &'static str = "Reads or stops a job; input to it asks";
     const RESULT_LIMIT: ResultLimit = ResultLimit::Characters(RESULT_CHARACTERS);
 
     fn description(&self, _offer: &Offer) -> String {

@@ -19,7 +19,7 @@ mod shell;
 mod write;
 
 /// The built-in tools of one conversation.
-pub fn pool(shell: &Arc<Shell>) -> Vec<Arc<dyn AnyTool>> {
+pub fn pool(shell: &Arc<Shell>, _project: &Arc<belay_project::Project>) -> Vec<Arc<dyn AnyTool>> {
     vec![
         erase(bash::Bash(shell.clone())),
         erase(edit::Edit),

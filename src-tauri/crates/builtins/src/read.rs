@@ -33,6 +33,7 @@ pub struct Input {
 impl Tool for Read {
     type Input = Input;
     const NAME: &'static str = "Read";
+    const SAFETY: &'static str = "Only reads";
     const RESULT_LIMIT: ResultLimit = ResultLimit::FileLines;
 
     fn description(&self, offer: &Offer) -> String {

@@ -20,6 +20,7 @@ pub struct Input {
 impl Tool for Write {
     type Input = Input;
     const NAME: &'static str = "Write";
+    const SAFETY: &'static str = "Writes one file";
 
     fn description(&self, _: &Offer) -> String {
         "Creates a file and its folders, or replaces all of a file that you have Read, keeping its encoding and \

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::IsTerminal;
 
 use belay_protocol::{
-    Activity, CallState, CallStatus, Card, Detail, EntryBody, EntryId, Event, LogLine, Outcome,
+    Activity, CallState, CallStatus, Card, ConversationId, Detail, EntryBody, EntryId, Event, LogLine,
+    Outcome,
 };
 use belay_text::shorten;
 
@@ -17,30 +18,39 @@ pub struct Printer {
     text: BTreeMap<EntryId, String>,
     in_mid_line: bool,
     reported: HashSet<EntryId>,
+    /// Their words are for the agent that started them.
+    subagents: HashSet<ConversationId>,
 }
 
 impl Printer {
     pub fn new() -> Self {
         let streams = std::io::stdout().is_terminal();
-        Self { streams, text: BTreeMap::new(), in_mid_line: false, reported: HashSet::new() }
+        Self {
+            streams,
+            text: BTreeMap::new(),
+            in_mid_line: false,
+            reported: HashSet::new(),
+            subagents: HashSet::new(),
+        }
     }
 
     pub fn show(&mut self, event: &Event) {
         match event {
             Event::Entry { entry } => match &entry.body {
-                EntryBody::Text { text } => {
+                EntryBody::Text { text } if !self.subagents.contains(&entry.id.conversation) => {
                     if self.streams {
                         self.end_text();
                     }
                     self.text.insert(entry.id, String::new());
                     self.add_text(entry.id, text);
                 }
-                EntryBody::Call { card: card @ Card { state: CallState::Done { outcome }, .. } } => {
-                    if self.reported.insert(entry.id) {
-                        self.end_text();
-                        report(&describe(card, outcome));
-                    }
+                EntryBody::Call { card: card @ Card { state: CallState::Done { outcome }, .. } }
+                    if self.reported.insert(entry.id) =>
+                {
+                    self.end_text();
+                    report(&describe(card, outcome));
                 }
+                EntryBody::Compacted { .. } => report("The conversation was compacted."),
                 EntryBody::Notice { text } => {
                     self.end_text();
                     report(text);
@@ -50,6 +60,7 @@ impl Printer {
             Event::Append { entry, text } => self.add_text(*entry, text),
             Event::Retract { entries } => self.text.retain(|id, _| !entries.contains(id)),
             Event::Conversation { conversation } => {
+                self.subagents.extend(conversation.parent.map(|_| conversation.id));
                 if let Activity::Retrying { reason, delay_millis, .. } = &conversation.activity {
                     self.end_text();
                     report(&format!("{reason} Trying again in {:.1} s.", f64::from(*delay_millis) / 1000.0));

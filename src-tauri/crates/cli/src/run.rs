@@ -37,7 +37,7 @@ pub async fn run(
     } else {
         service.new_conversation(&project.path, project.mode)?.id
     };
-    service.send(conversation, prompt, None)?;
+    service.send(conversation, prompt, None).await?;
 
     let (mut turn, mut printer) = (Turn::new(events), Printer::new());
     while let Some(numbered) = turn.next().await {
@@ -69,7 +69,9 @@ impl<'a> Turn<'a> {
             return None;
         }
         let numbered = self.events.next().await?;
-        if let Event::Conversation { conversation } = &numbered.event {
+        if let Event::Conversation { conversation } = &numbered.event
+            && conversation.parent.is_none()
+        {
             match &conversation.activity {
                 Activity::Failed { error } => self.end = Some(Err(error.clone())),
                 Activity::Idle => self.end = self.started.then_some(Ok(())),

@@ -21,7 +21,7 @@ pub async fn play(service: &Arc<Service>, events: &mut Events) -> Result<ExitCod
         "A tour with a scripted model, on a scratch project in {}\n\n> {}\n\n",
         project.path, tour.prompt
     ));
-    service.send(service.new_conversation(&project.path, Mode::Ask)?.id, tour.prompt, None)?;
+    service.send(service.new_conversation(&project.path, Mode::Ask)?.id, tour.prompt, None).await?;
 
     let (mut turn, mut printer) = (Turn::new(events), Printer::new());
     while let Some(numbered) = turn.next().await {

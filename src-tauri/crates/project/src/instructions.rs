@@ -28,6 +28,7 @@ const GLOBAL_FOLDERS: &[&str] = &[".claude", ".codex", ".config/opencode", ".con
 
 pub struct Instructions {
     project: Arc<Project>,
+    limit: Limit,
     /// What may still be added.
     room: Limit,
     excluded: GlobSet,
@@ -48,6 +49,7 @@ impl Instructions {
         Self {
             excluded: glob_set(excludes.flatten()),
             project,
+            limit,
             room: limit.min(Limit { bytes: MOST_BYTES, ..Limit::NONE }),
             loaded: HashSet::new(),
             visited: HashSet::new(),
@@ -83,6 +85,12 @@ impl Instructions {
         let due: Vec<_> = self.waiting.extract_if(.., |(globs, _)| globs.is_match(inside)).collect();
         due.into_iter().for_each(|(_, rule)| self.load(&rule, 0, false));
         self.take_text("Follow these instructions too, in this part of the project.")
+    }
+
+    /// Only those in the system prompt outlast a compaction. The others will be given again.
+    pub fn forget_deeper_files(&mut self) {
+        *self = Self::new(self.project.clone(), self.limit);
+        self.at_start();
     }
 
     fn take_text(&mut self, heading: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Changes, Prompt, SavedOutput};
+use crate::{Changes, ConversationId, Form, Meter, Prompt, SavedOutput};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Card {
@@ -41,6 +41,14 @@ pub enum CallState {
     Queued,
     Asking {
         prompt: Box<Prompt>,
+    },
+    /// Answered with `AnswerForm`.
+    Questioning {
+        form: Box<Form>,
+    },
+    /// A subagent is at work. Its transcript belongs inside this card, and its calls may ask.
+    Delegating {
+        subagent: ConversationId,
     },
     /// Waits for the project's first snapshot. The person may run it without undo.
     Snapshotting {
@@ -94,6 +102,8 @@ pub struct Outcome {
     /// Present when the model got less than the whole output.
     pub saved: Option<SavedOutput>,
     pub changes: Option<Changes>,
+    /// The request in which the model made this call, and any others of the same reply.
+    pub round: Option<Meter>,
 }
 
 /// The body of an expanded card. It is small; the side panel pages the rest.
@@ -120,6 +130,11 @@ pub enum Detail {
     Matches {
         matches: Vec<Match>,
         more: u64,
+    },
+    /// A finished subagent, and the start of its report.
+    Subagent {
+        conversation: ConversationId,
+        text: String,
     },
     /// The lines of an output that matter most.
     Log {

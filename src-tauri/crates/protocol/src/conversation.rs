@@ -15,6 +15,23 @@ pub struct Conversation {
     pub activity: Activity,
     pub mode: Mode,
     pub meter: Meter,
+    pub tasks: Vec<Task>,
+    /// The call that this is the subagent of. It belongs in that card, and in no list.
+    pub parent: Option<EntryId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Task {
+    pub text: String,
+    pub status: TaskStatus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskStatus {
+    Open,
+    Active,
+    Done,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -22,6 +39,7 @@ pub struct Conversation {
 pub enum Activity {
     Idle,
     Working,
+    Compacting,
     /// A call waits for the person.
     Asking,
     /// The provider failed, and will be tried again.
@@ -49,6 +67,15 @@ pub struct Meter {
     pub output: u64,
     /// Absent when the model's prices are not known.
     pub dollars: Option<f64>,
+}
+
+impl Meter {
+    pub fn add_cost(&mut self, other: &Self) {
+        self.input += other.input;
+        self.cached += other.cached;
+        self.output += other.output;
+        self.dollars = other.dollars.map(|more| more + self.dollars.unwrap_or(0.0)).or(self.dollars);
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -82,6 +109,10 @@ pub enum EntryBody {
     Undone {
         report: UndoReport,
     },
+    /// From here on the model has this summary in place of what came before. It is Markdown.
+    Compacted {
+        summary: String,
+    },
 }
 
 /// Part of a transcript, oldest entry first.
@@ -94,4 +125,32 @@ pub struct TranscriptPage {
     pub jobs: Vec<Job>,
     /// Events up to this number are already in the page.
     pub as_of: u64,
+}
+
+/// What the next request would hold.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ContextView {
+    pub parts: Vec<ContextPart>,
+    /// The exact body.
+    pub request: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ContextPart {
+    pub cause: Cause,
+    pub label: String,
+    /// An estimate.
+    pub tokens: u32,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Prompt,
+    Instructions,
+    Tools,
+    User,
+    Model,
+    Result,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Conversation, ConversationId, Entry, EntryId, Job, Project};
+use crate::{Conversation, ConversationId, Entry, EntryId, Job, Project, ServerView};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct NumberedEvent {
@@ -47,6 +47,11 @@ pub enum Event {
     },
     Project {
         project: Project,
+    },
+    /// A server's status or tools changed.
+    Servers {
+        project: String,
+        servers: Vec<ServerView>,
     },
     /// Events were missed. Everything on screen must be read again.
     Missed,

@@ -57,6 +57,10 @@ pub struct ToolResult {
     pub call_id: String,
     pub content: Vec<Content>,
     pub is_error: bool,
+    /// Present when `content` is nothing but these tools' definitions. A provider with deferral of
+    /// its own may send references to them in its place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<ToolSpec>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -70,6 +74,15 @@ pub enum Content {
 pub struct Image {
     pub media_type: String,
     pub base64: String,
+}
+
+impl Content {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text { text } => Some(text),
+            Self::Image(_) => None,
+        }
+    }
 }
 
 impl Image {

@@ -64,14 +64,3 @@ pub struct OpenedProject {
     /// Newest first.
     pub conversations: Vec<Conversation>,
 }
-
-/// A tool in the pool, offered or not.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct ToolListing {
-    pub name: String,
-    pub description: String,
-    pub schema: serde_json::Value,
-    pub tokens: u32,
-    /// Why the model does not get it.
-    pub left_out: Option<String>,
-}

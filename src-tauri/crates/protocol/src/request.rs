@@ -29,7 +29,21 @@ requests! {
     OpenTour {} -> Tour;
     TrustProject { project: String, trusted: bool } -> ();
     TrackAnyway { project: String } -> ();
+
     ListTools { project: String } -> Vec<ToolListing>;
+    SwitchTool { project: String, tool: String, on: bool } -> ();
+    /// Starts one call as a new conversation, whose card may ask. `input` is JSON text.
+    RunTool { project: String, mode: Mode, tool: String, input: String } -> EntryId;
+    ListCommands { project: String } -> Vec<SlashCommand>;
+
+    ListServers { project: String } -> Vec<ServerView>;
+    ReadServerLog { project: String, name: String } -> ServerLog;
+    /// `json` is one entry as `.mcp.json` has it: `{"command": …, "args": […]}` or `{"type": "http", "url": …}`.
+    AddServer { project: String, file: RuleFile, name: String, json: String } -> ();
+    RemoveServer { project: String, name: String } -> ();
+    RestartServer { project: String, name: String } -> ();
+    /// Replies with the page to open. The server connects once the person has signed in there.
+    SignIn { project: String, name: String } -> String;
 
     ListProviders {} -> Vec<ProviderForm>;
     /// Asks the server for its models.
@@ -47,10 +61,13 @@ requests! {
     /// Goes on with a turn that failed.
     Retry { conversation: ConversationId } -> ();
     Stop { conversation: ConversationId } -> ();
+    Compact { conversation: ConversationId } -> ();
+    ReadContext { conversation: ConversationId } -> ContextView;
     /// Shows the branch that starts at this user message.
     SwitchBranch { entry: EntryId } -> ();
 
     Answer { calls: Vec<EntryId>, answer: Answer } -> ();
+    AnswerForm { call: EntryId, answer: FormAnswer } -> ();
     Rehearse { call: EntryId } -> Rehearsal;
     RunWithoutUndo { call: EntryId } -> ();
     TypeInTerminal { call: EntryId, data: String } -> ();

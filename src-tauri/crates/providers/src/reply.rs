@@ -12,6 +12,9 @@ const IMAGE_TOKENS: usize = 1500;
 pub struct Prompt<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSpec],
+    /// Tools that wait to be loaded, the same in every request. Only a provider with deferral of its
+    /// own is sent them.
+    pub deferred: &'a [ToolSpec],
     pub messages: &'a [Message],
     /// The same for all requests of one conversation, and for no other.
     pub cache_key: &'a str,

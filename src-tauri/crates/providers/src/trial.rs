@@ -23,6 +23,7 @@ impl Client {
         let prompt = Prompt {
             system: "You are testing a connection.",
             tools: &[tool],
+            deferred: &[],
             messages: &[Message::User { content: vec![Content::Text { text }] }],
             cache_key: "test-tool-call",
         };

@@ -24,7 +24,7 @@ impl Service {
             ChangeSource::Rehearsal { call } => {
                 self.rehearsed(call, |it| Ok(it.files.iter().map(file_change).collect()))
             }
-            ChangeSource::Call { call } => Ok(self.versions.changes(&[call])?),
+            ChangeSource::Call { call } => Ok(self.versions.changes(&self.with_subagents(vec![call])?)?),
             ChangeSource::Conversation { conversation } => {
                 Ok(self.versions.changes(&self.standing_calls(conversation)?)?)
             }
@@ -55,7 +55,7 @@ impl Service {
                     })
                 });
             }
-            ChangeSource::Call { call } => vec![call],
+            ChangeSource::Call { call } => self.with_subagents(vec![call])?,
             ChangeSource::Conversation { conversation } => self.standing_calls(conversation)?,
         };
         let versions = self.versions.versions(&calls, path)?;
@@ -71,10 +71,31 @@ impl Service {
         Ok(page)
     }
 
-    /// The calls whose changes have not been undone, on any branch.
+    /// The calls whose changes have not been undone, on any branch and in any subagent.
     fn standing_calls(&self, conversation: ConversationId) -> Result<Vec<EntryId>> {
+        let mut calls = self.own_standing_calls(conversation)?;
+        for subagent in self.shared.store.subagents_of(conversation)? {
+            calls.extend(self.own_standing_calls(subagent.id)?);
+        }
+        Ok(calls)
+    }
+
+    pub(crate) fn own_standing_calls(&self, conversation: ConversationId) -> Result<Vec<EntryId>> {
         let changed = self.versions.calls_with_changes(conversation)?;
         Ok(changed.into_iter().filter(|changed| !changed.undone).map(|changed| changed.call).collect())
+    }
+
+    /// Adds the calls of the subagents that any of these calls started.
+    pub(crate) fn with_subagents(&self, mut calls: Vec<EntryId>) -> Result<Vec<EntryId>> {
+        let Some(first) = calls.first() else { return Ok(calls) };
+        for subagent in self.shared.store.subagents_of(first.conversation)? {
+            if subagent.state.parent.is_some_and(|call| calls.contains(&call)) {
+                calls.extend(
+                    self.versions.calls_with_changes(subagent.id)?.iter().map(|changed| changed.call),
+                );
+            }
+        }
+        Ok(calls)
     }
 
     fn rehearsed<T>(

@@ -1,15 +1,14 @@
 //! Opening conversations, and starting their turns.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use belay_agent::{Claim, Session};
+use belay_agent::{Session, UserMessage};
 use belay_builtins::Shell;
-use belay_protocol::{Conversation, ConversationId, EntryId, Event, Mode, TranscriptPage};
+use belay_protocol::{ContextView, Conversation, ConversationId, EntryId, Event, Mode, TranscriptPage};
 use belay_store::{ConversationState, StoredConversation};
 use parking_lot::Mutex;
 
-use crate::projects::{OpenProject, real_folder};
+use crate::projects::OpenProject;
 use crate::rehearsal::Rehearsed;
 use crate::{Result, Service, invalid, storage};
 
@@ -50,7 +49,7 @@ impl Service {
         self.conversation(id)?.session.set_mode(mode)
     }
 
-    pub fn send(
+    pub async fn send(
         self: &Arc<Self>,
         id: ConversationId,
         text: String,
@@ -58,9 +57,20 @@ impl Service {
     ) -> Result<()> {
         let open = self.conversation(id)?;
         let mut claim = open.session.claim()?;
-        claim.add_user_message(text, replacing)?;
-        self.start_turn(open, claim);
+        claim.add_user_message(UserMessage { replacing, ..self.expand(&open, text).await? })?;
+        claim.start_turn(self.host(&open));
         Ok(())
+    }
+
+    pub(crate) fn compact(self: &Arc<Self>, id: ConversationId) -> Result<()> {
+        let open = self.conversation(id)?;
+        open.session.claim()?.start_compaction(self.host(&open));
+        Ok(())
+    }
+
+    pub(crate) async fn context(self: &Arc<Self>, id: ConversationId) -> Result<ContextView> {
+        let open = self.conversation(id)?;
+        open.session.inspect(self.client(&open.project).await?.as_ref())
     }
 
     pub(crate) fn retry(self: &Arc<Self>, id: ConversationId) -> Result<()> {
@@ -69,23 +79,13 @@ impl Service {
         if !claim.awaits_reply() {
             return Err(invalid("There is nothing to try again. Send a message to go on."));
         }
-        self.start_turn(open, claim);
+        claim.start_turn(self.host(&open));
         Ok(())
     }
 
     pub fn stop(self: &Arc<Self>, id: ConversationId) -> Result<()> {
         self.conversation(id)?.session.stop();
         Ok(())
-    }
-
-    fn start_turn(self: &Arc<Self>, open: Arc<OpenConversation>, claim: Claim) {
-        let service = self.clone();
-        claim.start_turn(async move {
-            real_folder(Path::new(&open.project.path))?;
-            let client = service.client(&open.project).await?;
-            let outfit = service.outfit(&open, Some(&client.model())).await?;
-            Ok((client, outfit))
-        });
     }
 
     pub(crate) fn transcript(
@@ -106,11 +106,14 @@ impl Service {
             open.close().await;
             _claim = Some(open.session.claim()?);
         }
-        self.shared.spills.remove_conversation(id).map_err(storage)?;
-        self.versions.forget_conversation(id).map_err(storage)?;
-        self.shared.store.delete_conversation(id)?;
-        self.conversations.lock().remove(&id);
-        std::fs::remove_file(self.shared.locks.join(id.to_string())).ok();
+        let subagents = self.shared.store.subagents_of(id)?;
+        for id in subagents.iter().map(|subagent| subagent.id).chain([id]) {
+            self.shared.spills.remove_conversation(id).map_err(storage)?;
+            self.versions.forget_conversation(id).map_err(storage)?;
+            self.shared.store.delete_conversation(id)?;
+            self.conversations.lock().remove(&id);
+            std::fs::remove_file(self.shared.locks.join(id.to_string())).ok();
+        }
         Ok(())
     }
 
@@ -151,7 +154,9 @@ impl Service {
                 shared.feed.emit(Event::Jobs { conversation, jobs: changes.borrow_and_update().clone() });
             }
         });
-        let session = Arc::new(Session::new(self.shared.clone(), project.project.clone(), stored));
+        let parent = stored.state.parent.map(|call| self.conversation(call.conversation)).transpose()?;
+        let parent = parent.map(|open| open.session.clone());
+        let session = Arc::new(Session::new(self.shared.clone(), project.project.clone(), stored, parent));
         Ok(Arc::new(OpenConversation { session, project, shell, rehearsed: Mutex::default() }))
     }
 }

@@ -9,6 +9,7 @@ use belay_tools::blocking;
 use crate::{Result, Service, invalid};
 
 impl Service {
+    #[expect(clippy::unit_arg, reason = "a reply with no value is built like any other")]
     pub async fn handle(self: &Arc<Self>, request: Request) -> Result<Reply> {
         Ok(match request {
             Request::Overview {} => Reply::Overview(self.overview().await?),
@@ -21,6 +22,29 @@ impl Service {
                 Reply::TrackAnyway(self.project(&project)?.project.tracker.start(true))
             }
             Request::ListTools { project } => Reply::ListTools(self.list_tools(&project).await?),
+
+            Request::SwitchTool { project, tool, on } => {
+                Reply::SwitchTool(self.switch_tool(&project, tool, on)?)
+            }
+            Request::RunTool { project, mode, tool, input } => {
+                Reply::RunTool(self.start_call(&project, mode, tool, input).await?)
+            }
+            Request::ListCommands { project } => Reply::ListCommands(self.list_commands(&project).await?),
+
+            Request::ListServers { project } => Reply::ListServers(self.list_servers(&project).await?),
+            Request::ReadServerLog { project, name } => {
+                Reply::ReadServerLog(self.server_log(&project, &name).await?)
+            }
+            Request::AddServer { project, file, name, json } => {
+                Reply::AddServer(self.add_server(&project, file, &name, &json).await?)
+            }
+            Request::RemoveServer { project, name } => {
+                Reply::RemoveServer(self.remove_server(&project, &name).await?)
+            }
+            Request::RestartServer { project, name } => {
+                Reply::RestartServer(self.restart_server(&project, &name).await?)
+            }
+            Request::SignIn { project, name } => Reply::SignIn(self.sign_in(&project, &name).await?),
 
             Request::ListProviders {} => Reply::ListProviders(self.list_providers().await?),
             Request::ListModels { setup } => Reply::ListModels(self.list_models(&setup).await?),
@@ -39,10 +63,12 @@ impl Service {
             }
             Request::SetMode { conversation, mode } => Reply::SetMode(self.set_mode(conversation, mode)?),
             Request::Send { conversation, text, replacing } => {
-                Reply::Send(self.send(conversation, text, replacing)?)
+                Reply::Send(self.send(conversation, text, replacing).await?)
             }
             Request::Retry { conversation } => Reply::Retry(self.retry(conversation)?),
             Request::Stop { conversation } => Reply::Stop(self.stop(conversation)?),
+            Request::Compact { conversation } => Reply::Compact(self.compact(conversation)?),
+            Request::ReadContext { conversation } => Reply::ReadContext(self.context(conversation).await?),
             Request::SwitchBranch { entry } => Reply::SwitchBranch(
                 self.conversation(entry.conversation)?.session.claim()?.switch_branch(entry)?,
             ),
@@ -51,6 +77,9 @@ impl Service {
                 let first = calls.first().ok_or_else(|| invalid("No call was named."))?;
                 Reply::Answer(self.conversation(first.conversation)?.session.answer(&calls, &answer)?)
             }
+            Request::AnswerForm { call, answer } => Reply::AnswerForm(
+                self.conversation(call.conversation)?.session.waiting.answer_form(call, answer)?,
+            ),
             Request::Rehearse { call } => Reply::Rehearse(self.rehearse(call).await?),
             Request::RunWithoutUndo { call } => Reply::RunWithoutUndo(
                 self.conversation(call.conversation)?.session.waiting.run_without_undo(call)?,

@@ -3,16 +3,19 @@
 //! Requests go in through [`Service::handle`], and numbered events come out of [`Events`].
 
 mod changes;
+mod commands;
 mod conversations;
 mod dispatch;
 mod events;
 mod folders;
+mod host;
 mod models;
 mod options;
 mod outputs;
 mod permissions;
 mod projects;
 mod rehearsal;
+mod servers;
 mod service;
 mod settings;
 mod tools;

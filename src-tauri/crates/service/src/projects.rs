@@ -91,6 +91,9 @@ impl Service {
         open.project.set_trusted(trusted);
         *open.environment.lock() =
             UserEnvironment::start_from(self.environment.clone(), &open.project.path, trusted);
+        for conversation in self.open_conversations().iter().filter(|each| each.project.path == path) {
+            conversation.shell.reset_environment(open.environment());
+        }
         self.rules_changed(&open);
         Ok(())
     }

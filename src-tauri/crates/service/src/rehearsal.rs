@@ -5,7 +5,7 @@ use std::sync::Arc;
 use belay_output::{Caps, Spills};
 use belay_protocol::{EntryId, FileChange, Progress, Rehearsal};
 use belay_sandbox::Change;
-use belay_tools::{Budgeted, Context, Notes, Reporter, blocking};
+use belay_tools::{Budgeted, Context, Nobody, Notes, Reporter, blocking};
 
 use crate::{Result, Service, invalid};
 
@@ -32,6 +32,7 @@ impl Service {
         let outputs = tempfile::tempdir().map_err(failed)?;
         let context = Context {
             reporter: Arc::new(Unreported),
+            liaison: Arc::new(Nobody),
             notes: Notes::default(),
             spills: Arc::new(Spills::new(outputs.path(), Caps::default())),
             ..question.context.clone()

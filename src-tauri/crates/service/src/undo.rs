@@ -7,7 +7,7 @@ use belay_store::Record;
 use belay_undo::Selection;
 
 use crate::conversations::OpenConversation;
-use crate::{Result, Service};
+use crate::{Result, Service, invalid};
 
 pub struct LastChange {
     /// The conversation's.
@@ -18,15 +18,16 @@ pub struct LastChange {
 impl Service {
     pub fn plan_undo(self: &Arc<Self>, scope: &UndoScope) -> Result<UndoPlan> {
         let open = self.conversation(conversation_of(scope))?;
-        Ok(open.project.project.tracker.plan(&selection(&open, scope)?)?)
+        Ok(open.project.project.tracker.plan(&self.selection(&open, scope)?)?)
     }
 
     /// Not while the conversation is at work: the model would go on from files that are gone.
     pub fn undo(self: &Arc<Self>, scope: &UndoScope, confirmed: &[PlannedFile]) -> Result<UndoReport> {
         let open = self.conversation(conversation_of(scope))?;
-        let mut claim = open.session.claim()?;
+        let root = self.conversation(open.session.root().id)?;
+        let mut claim = root.session.claim()?;
         let report =
-            open.project.project.tracker.undo(open.session.id, &selection(&open, scope)?, confirmed)?;
+            open.project.project.tracker.undo(root.session.id, &self.selection(&open, scope)?, confirmed)?;
         if report.id.is_some() {
             claim.record_undo(report.clone())?;
         }
@@ -40,12 +41,13 @@ impl Service {
             if newest.as_ref().is_some_and(|(made, _)| *made > stored.updated) {
                 break;
             }
-            let changed = self.versions.calls_with_changes(stored.id)?;
-            let Some(entry) =
-                changed.into_iter().rfind(|changed| !changed.undone).map(|changed| changed.call)
-            else {
-                continue;
-            };
+            let mut calls = self.own_standing_calls(stored.id)?;
+            for subagent in self.shared.store.subagents_of(stored.id)? {
+                if !self.own_standing_calls(subagent.id)?.is_empty() {
+                    calls.extend(subagent.state.parent);
+                }
+            }
+            let Some(entry) = calls.into_iter().max() else { continue };
             let made = self.shared.store.message(stored.id, entry.message)?.created;
             if newest.as_ref().is_none_or(|(newest, _)| made > *newest) {
                 newest =
@@ -69,6 +71,39 @@ impl Service {
             scope: UndoScope::Undo { conversation: stored.id, id },
         }))
     }
+
+    fn selection(&self, open: &OpenConversation, scope: &UndoScope) -> Result<Selection> {
+        let calls = match scope.clone() {
+            UndoScope::Hunk { call, path, hunk } => {
+                return Ok(Selection::Hunk { call: self.writer_of(call, &path)?, path, hunk });
+            }
+            UndoScope::File { call, path } => {
+                return Ok(Selection::File { call: self.writer_of(call, &path)?, path });
+            }
+            UndoScope::Undo { id, .. } => return Ok(Selection::Undo(id)),
+            UndoScope::Call { call } => vec![call],
+            UndoScope::Turn { entry } => {
+                open.session.turns_from(entry)?.into_iter().next().unwrap_or_default()
+            }
+            UndoScope::Since { entry } => {
+                open.session.turns_from(entry)?.into_iter().flatten().filter(|call| *call >= entry).collect()
+            }
+        };
+        Ok(Selection::Calls(self.with_subagents(calls)?))
+    }
+
+    /// The call itself, or the one call of its subagent that changed the file.
+    fn writer_of(&self, call: EntryId, path: &str) -> Result<EntryId> {
+        let mut calls = self.with_subagents(vec![call])?;
+        calls.retain(|call| self.versions.versions(&[*call], path).is_ok());
+        match calls[..] {
+            [] => Ok(call),
+            [writer] => Ok(writer),
+            _ => Err(invalid(
+                "The subagent changed this file more than once. Undo it from the cards inside, or undo the whole call.",
+            )),
+        }
+    }
 }
 
 fn conversation_of(scope: &UndoScope) -> ConversationId {
@@ -80,20 +115,4 @@ fn conversation_of(scope: &UndoScope) -> ConversationId {
         | UndoScope::Since { entry } => entry.conversation,
         UndoScope::Undo { conversation, .. } => *conversation,
     }
-}
-
-fn selection(open: &OpenConversation, scope: &UndoScope) -> Result<Selection> {
-    Ok(match scope.clone() {
-        UndoScope::Hunk { call, path, hunk } => Selection::Hunk { call, path, hunk },
-        UndoScope::File { call, path } => Selection::File { call, path },
-        UndoScope::Call { call } => Selection::Calls(vec![call]),
-        UndoScope::Undo { id, .. } => Selection::Undo(id),
-        UndoScope::Turn { entry } => {
-            Selection::Calls(open.session.turns_from(entry)?.into_iter().next().unwrap_or_default())
-        }
-        UndoScope::Since { entry } => {
-            let calls = open.session.turns_from(entry)?.into_iter().flatten();
-            Selection::Calls(calls.filter(|call: &EntryId| *call >= entry).collect())
-        }
-    })
 }

@@ -32,8 +32,11 @@ fn from_row(row: &Row) -> rusqlite::Result<StoredConversation> {
 impl Store {
     pub fn create_conversation(&self, project: &str, state: ConversationState) -> Result<StoredConversation> {
         let (connection, updated) = (self.connection(), now());
-        let sql = "INSERT INTO conversations (project, updated, state) VALUES (?1, ?2, ?3)";
-        connection.execute(sql, params![project, updated, Json(&state)])?;
+        let sql = "INSERT INTO conversations (project, updated, parent, state) VALUES (?1, ?2, ?3, ?4)";
+        connection.execute(
+            sql,
+            params![project, updated, state.parent.map(|call| call.conversation), Json(&state)],
+        )?;
         let id = connection.last_insert_rowid() as ConversationId;
         Ok(StoredConversation { id, project: project.to_owned(), updated: updated as u64, head: None, state })
     }
@@ -42,12 +45,22 @@ impl Store {
         Ok(self.connection().prepare_cached(&format!("{SELECT} WHERE id = ?1"))?.query_row([id], from_row)?)
     }
 
-    /// Those that hold a message, newest first.
+    /// Those that hold a message and are no subagent's, newest first.
     pub fn conversations_in(&self, project: &str) -> Result<Vec<StoredConversation>> {
+        self.select(
+            "project = ?1 AND head IS NOT NULL AND parent IS NULL ORDER BY updated DESC, id DESC",
+            project,
+        )
+    }
+
+    pub fn subagents_of(&self, parent: ConversationId) -> Result<Vec<StoredConversation>> {
+        self.select("parent = ?1 ORDER BY id", parent)
+    }
+
+    fn select(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Vec<StoredConversation>> {
         let connection = self.connection();
-        let sql = format!("{SELECT} WHERE project = ?1 AND head IS NOT NULL ORDER BY updated DESC, id DESC");
-        let rows =
-            connection.prepare(&sql)?.query_map([project], from_row)?.collect::<rusqlite::Result<_>>()?;
+        let mut statement = connection.prepare_cached(&format!("{SELECT} WHERE {condition}"))?;
+        let rows = statement.query_map([value], from_row)?.collect::<rusqlite::Result<_>>()?;
         Ok(rows)
     }
 

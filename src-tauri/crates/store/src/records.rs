@@ -1,16 +1,20 @@
 //! The stored forms. They outlive every release: new fields need a default, and none may go.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use belay_protocol::message::{Assistant, ToolSpec};
-use belay_protocol::{Intent, Meter, Mode, Outcome, UndoReport};
+use belay_protocol::{EntryId, Intent, Meter, Mode, Outcome, Task, UndoReport};
 use serde::{Deserialize, Serialize};
 
 /// What is fixed when a conversation starts, because every request begins with it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
     pub system: String,
+    /// Where in `system` the instruction files begin.
+    pub instructions_at: usize,
     pub tools: Vec<ToolSpec>,
+    pub deferred: Vec<ToolSpec>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,14 +26,21 @@ pub struct ConversationState {
     pub working_directory: Option<PathBuf>,
     /// What the model was last told of the mode and the rules.
     pub told: String,
+    /// For each MCP server, a hash of the tools that the model last heard of.
+    pub announced: BTreeMap<String, String>,
+    pub tasks: Vec<Task>,
+    /// For a subagent, the call that started it.
+    pub parent: Option<EntryId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Record {
-    /// `notes` are Belay's, and went to the model ahead of the person's text.
+    /// `notes` are Belay's, and went to the model ahead of the person's text. `sent` is what a slash
+    /// command stood for.
     User {
         text: String,
+        sent: Option<String>,
         notes: Vec<String>,
     },
     Assistant(Assistant),
@@ -40,6 +51,10 @@ pub enum Record {
     /// Shown to the person only.
     Notice {
         text: String,
+    },
+    /// Takes the place of all before it.
+    Compacted {
+        summary: String,
     },
     /// `note` tells the model.
     Undone {
@@ -66,6 +81,8 @@ pub struct CallFacts {
     /// Absent when the call never came to the gate.
     pub permission: Option<Permission>,
     pub seen: Option<Seen>,
+    /// The deferred tools that it loaded.
+    pub loaded: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

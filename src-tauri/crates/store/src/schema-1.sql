@@ -10,9 +10,12 @@ CREATE TABLE conversations (
     project TEXT NOT NULL,
     updated INTEGER NOT NULL,
     head    INTEGER,
+    -- For a subagent, the conversation that started it.
+    parent  INTEGER REFERENCES conversations ON DELETE CASCADE,
     state   TEXT NOT NULL
 ) STRICT;
 CREATE INDEX conversations_by_project ON conversations (project, updated);
+CREATE INDEX conversations_by_parent ON conversations (parent);
 
 -- Apart from the conversation's row, which is rewritten in every round.
 CREATE TABLE openings (

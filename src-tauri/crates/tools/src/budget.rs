@@ -118,6 +118,11 @@ impl Budgeted {
         self.footer = join_lines(&self.footer, footer);
     }
 
+    /// Nothing was cut from the tool's text, and nothing added.
+    pub fn is_untouched(&self) -> bool {
+        self.saved.is_none() && self.footer.is_empty()
+    }
+
     pub fn text(&self) -> String {
         join_lines(&self.text, &self.footer)
     }

@@ -6,21 +6,34 @@ use std::sync::Arc;
 use belay_os::launch::Confinement;
 use belay_output::{Capture, Secrets, SpillFile, Spills};
 use belay_permissions::Policy;
+use belay_protocol::message::ToolSpec;
 use belay_protocol::{EntryId, Progress};
 use belay_text::Limit;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::SeenFiles;
+use crate::{Liaison, SeenFiles};
 
 /// The circumstances in which tools are offered to a model.
 #[derive(Clone)]
 pub struct Offer {
     pub policy: Arc<Policy>,
-    /// The names of the conversation's tools, so that no text points to one that is absent.
+    /// The names of the conversation's loaded tools, so that no text points to one that is absent.
     pub tools: Arc<[String]>,
+    /// The tools that wait to be loaded.
+    pub deferred: Arc<[DeferredTool]>,
     /// The model can look at images.
     pub images: bool,
+    /// A person is there to answer prompts.
+    pub attended: bool,
+    /// The conversation is a subagent's.
+    pub subagent: bool,
+}
+
+pub struct DeferredTool {
+    pub spec: ToolSpec,
+    pub search_hint: String,
+    pub server: Option<String>,
 }
 
 impl Offer {
@@ -39,14 +52,13 @@ pub struct Context {
     pub cancel: CancellationToken,
     /// The budget for this call's result.
     pub limit: Limit,
-    /// A person is watching, and can type into a terminal.
-    pub attended: bool,
     pub manner: Manner,
     /// The walls that any program must run inside.
     pub confinement: Option<Arc<dyn Confinement>>,
     pub seen: Arc<SeenFiles>,
     pub notes: Notes,
     pub reporter: Arc<dyn Reporter>,
+    pub liaison: Arc<dyn Liaison>,
     /// For `belay_os::save`.
     pub journal: Arc<Path>,
     pub spills: Arc<Spills>,

@@ -19,6 +19,15 @@ pub trait Tool: Send + Sync + 'static {
 
     const RESULT_LIMIT: ResultLimit = ResultLimit::General;
 
+    /// The model gets only the tool's name until it searches for the rest. For tools that are rarely used.
+    const DEFERRED: bool = false;
+
+    /// Words that a search should match, beyond the name and the description.
+    const SEARCH_HINT: &'static str = "";
+
+    /// What the tool may do, for the person. Each call is judged by its own effects.
+    const SAFETY: &'static str = "May do anything";
+
     /// The registry appends what the person's rules deny.
     fn description(&self, offer: &Offer) -> String;
 

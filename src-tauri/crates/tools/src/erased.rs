@@ -15,6 +15,11 @@ pub trait AnyTool: Send + Sync {
     fn name(&self) -> &str;
     fn schema(&self) -> &Value;
     fn result_limit(&self) -> ResultLimit;
+    fn deferred(&self) -> bool;
+    fn search_hint(&self) -> &str;
+    fn safety(&self) -> &str;
+    /// The MCP server that supplies it.
+    fn server(&self) -> Option<&str>;
     fn description(&self, offer: &Offer) -> String;
     fn guidance(&self, offer: &Offer) -> Option<String>;
     fn disabled(&self, offer: &Offer) -> Option<String>;
@@ -66,6 +71,22 @@ impl<T: Tool> AnyTool for Erased<T> {
 
     fn result_limit(&self) -> ResultLimit {
         T::RESULT_LIMIT
+    }
+
+    fn deferred(&self) -> bool {
+        T::DEFERRED
+    }
+
+    fn search_hint(&self) -> &str {
+        T::SEARCH_HINT
+    }
+
+    fn safety(&self) -> &str {
+        T::SAFETY
+    }
+
+    fn server(&self) -> Option<&str> {
+        None
     }
 
     fn description(&self, offer: &Offer) -> String {

@@ -45,7 +45,8 @@ impl Question {
         if !self.call.can_rehearse() {
             return Err("This call cannot be previewed.".into());
         }
-        (context.confinement, context.manner, context.attended) = (Some(walls), Manner::Rehearsal, false);
+        (context.confinement, context.manner, context.offer.attended) =
+            (Some(walls), Manner::Rehearsal, false);
         unless_it_panics(self.call.bound.call(context)).await?
     }
 }
@@ -117,7 +118,7 @@ impl Prepared {
             match self.decision.verdict {
                 Verdict::Allow => return Ok(Approved { call: self, shown: None }),
                 Verdict::Deny => return Err(refusal(format!("Permission denied: {reason}"), false)),
-                Verdict::Ask if !context.attended => {
+                Verdict::Ask if !context.offer.attended => {
                     let message = format!(
                         "Refused: this call needs the user's approval, and nobody is there to give it. {reason} \
                          Do what you can without it, and tell the user what is left."

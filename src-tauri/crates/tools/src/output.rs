@@ -2,7 +2,7 @@
 
 use belay_output::Captured;
 use belay_protocol::Detail;
-use belay_protocol::message::Image;
+use belay_protocol::message::{Image, ToolSpec};
 
 use crate::Seen;
 
@@ -16,6 +16,8 @@ pub struct Output {
     pub failed: bool,
     /// A file whose content the model knows once it has this result.
     pub seen: Option<Seen>,
+    /// Deferred tools that the model may call once it has this result, which is their definitions.
+    pub loaded: Vec<ToolSpec>,
 }
 
 impl Output {
@@ -27,6 +29,7 @@ impl Output {
             detail: Detail::None,
             failed: false,
             seen: None,
+            loaded: Vec::new(),
         }
     }
 }

@@ -1,12 +1,14 @@
-//! Which tools a conversation gets, and in what order.
+//! Which tools a conversation gets, in what order, and which of them wait to be loaded.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use belay_permissions::Policy;
 use belay_protocol::ToolListing;
 use belay_protocol::message::ToolSpec;
 
-use crate::{AnyTool, Offer, ToolError};
+use crate::dispatch::{SEARCH_TOOL, dispatcher_spec};
+use crate::{AnyTool, DeferredTool, Offer, ToolError};
 
 /// Every tool that this build has, or that a server supplies.
 #[derive(Default)]
@@ -18,16 +20,31 @@ pub struct Pool {
 pub struct Filter {
     pub policy: Arc<Policy>,
     pub images: bool,
+    pub attended: bool,
+    pub subagent: bool,
     /// Names, each with the switch that turned it off.
     pub switched_off: Vec<(String, String)>,
-    /// When present, only these names pass, and the others are left out for the reason given.
+    /// When present, these are the loaded tools. Any other is deferred if the search tool is among
+    /// them, and else left out for the reason given.
     pub only: Option<(Vec<String>, String)>,
 }
 
 pub struct Registry {
     offer: Offer,
-    offered: Vec<Arc<dyn AnyTool>>,
-    left_out: Vec<(Arc<dyn AnyTool>, String)>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    tool: Arc<dyn AnyTool>,
+    place: Place,
+    switched_off: bool,
+}
+
+#[derive(PartialEq)]
+enum Place {
+    Loaded,
+    Deferred,
+    LeftOut(String),
 }
 
 impl Registry {
@@ -35,19 +52,39 @@ impl Registry {
     pub fn new(mut pool: Pool, filter: Filter) -> Self {
         pool.built_in.sort_by(|a, b| a.name().cmp(b.name()));
         pool.others.sort_by(|a, b| a.name().cmp(b.name()));
-        let mut offer = Offer { policy: filter.policy.clone(), tools: Arc::new([]), images: filter.images };
-        let (mut offered, mut left_out) = (Vec::new(), Vec::new());
-        let mut names = std::collections::HashSet::new();
-        for tool in pool.built_in.into_iter().chain(pool.others) {
-            let clash =
-                (!names.insert(tool.name().to_owned())).then(|| "another tool has this name".to_owned());
-            match clash.or_else(|| filter.reason_against(tool.name())).or_else(|| tool.disabled(&offer)) {
-                Some(reason) => left_out.push((tool, reason)),
-                None => offered.push(tool),
-            }
-        }
-        offer.tools = offered.iter().map(|tool| tool.name().to_owned()).collect();
-        Self { offer, offered, left_out }
+        let mut offer = Offer {
+            policy: filter.policy.clone(),
+            tools: Arc::new([]),
+            deferred: Arc::new([]),
+            images: filter.images,
+            attended: filter.attended,
+            subagent: filter.subagent,
+        };
+        let can_search = |tool: &Arc<dyn AnyTool>| {
+            tool.name() == SEARCH_TOOL && filter.place(tool.as_ref(), &offer, false) == Place::Loaded
+        };
+        let can_defer = pool.built_in.iter().any(can_search);
+
+        let mut names = HashSet::new();
+        let entry = |tool: Arc<dyn AnyTool>| {
+            let place = match names.insert(tool.name().to_owned()) {
+                true => filter.place(tool.as_ref(), &offer, can_defer),
+                false => Place::LeftOut("shadowed by another tool of this name".to_owned()),
+            };
+            Entry { switched_off: filter.switch_against(tool.name()).is_some(), tool, place }
+        };
+        let entries: Vec<_> = pool.built_in.into_iter().chain(pool.others).map(entry).collect();
+
+        let in_place =
+            |place: Place| entries.iter().filter(move |entry| entry.place == place).map(|entry| &entry.tool);
+        offer.tools = in_place(Place::Loaded).map(|tool| tool.name().to_owned()).collect();
+        let deferred = |tool: &Arc<dyn AnyTool>| DeferredTool {
+            spec: spec(tool.as_ref(), &offer),
+            search_hint: tool.search_hint().to_owned(),
+            server: tool.server().map(String::from),
+        };
+        offer.deferred = in_place(Place::Deferred).map(deferred).collect();
+        Self { offer, entries }
     }
 
     pub fn offer(&self) -> &Offer {
@@ -55,59 +92,102 @@ impl Registry {
     }
 
     pub fn find(&self, name: &str) -> Result<&Arc<dyn AnyTool>, ToolError> {
-        self.offered.iter().find(|tool| tool.name() == name).ok_or_else(|| {
-            let (name, tools) = (belay_text::shorten(name, 130), self.offer.tools.join(", "));
-            match self.reason_left_out(&name) {
-                Some(reason) => {
-                    format!("The tool {name} is not available: {reason}. Use one of: {tools}.").into()
-                }
-                None => format!("There is no tool named `{name}`. Use one of: {tools}.").into(),
+        let (shown, tools) = (belay_text::shorten(name, 130), || self.offer.tools.join(", "));
+        match self.entry(name) {
+            Some(Entry { place: Place::LeftOut(reason), .. }) => {
+                Err(format!("The tool {shown} is not available: {reason}. Use one of: {}.", tools()).into())
             }
-        })
+            Some(entry) => Ok(&entry.tool),
+            None => Err(format!("There is no tool named `{shown}`. Use one of: {}.", tools()).into()),
+        }
+    }
+
+    pub fn is_deferred(&self, name: &str) -> bool {
+        self.entry(name).is_some_and(|entry| entry.place == Place::Deferred)
     }
 
     pub fn reason_left_out(&self, name: &str) -> Option<&str> {
-        self.left_out.iter().find(|(tool, _)| tool.name() == name).map(|(_, reason)| reason.as_str())
+        match &self.entry(name)?.place {
+            Place::LeftOut(reason) => Some(reason),
+            _ => None,
+        }
     }
 
+    /// The loaded tools. The dispatcher is there from the start, since a server may connect late.
     pub fn specs(&self) -> Vec<ToolSpec> {
-        self.offered.iter().map(|tool| self.spec(tool.as_ref())).collect()
+        let mut specs: Vec<_> = self.loaded().map(|tool| spec(tool, &self.offer)).collect();
+        if self.offer.has_tool(SEARCH_TOOL) {
+            let dispatcher = dispatcher_spec();
+            let place =
+                self.loaded().take_while(|tool| tool.server().is_none() && tool.name() < &*dispatcher.name);
+            specs.insert(place.count(), dispatcher);
+        }
+        specs
     }
 
     pub fn guidance(&self) -> Vec<String> {
-        self.offered.iter().filter_map(|tool| tool.guidance(&self.offer)).collect()
+        self.loaded().filter_map(|tool| tool.guidance(&self.offer)).collect()
     }
 
+    /// The tools left out come last.
     pub fn listings(&self) -> Vec<ToolListing> {
-        let offered = self.offered.iter().map(|tool| (tool, None));
-        let left_out = self.left_out.iter().map(|(tool, reason)| (tool, Some(reason.clone())));
-        let listing = |(tool, left_out): (&Arc<dyn AnyTool>, _)| {
-            let ToolSpec { name, description, schema } = self.spec(tool.as_ref());
-            let tokens = belay_text::estimate_tokens(&format!("{name}{description}{schema}")) as u32;
-            ToolListing { name, description, schema, tokens, left_out }
+        let listing = |Entry { tool, place, switched_off }: &Entry| {
+            let ToolSpec { name, description, schema } = spec(tool.as_ref(), &self.offer);
+            ToolListing {
+                tokens: belay_text::estimate_tokens(&format!("{name}{description}{schema}")) as u32,
+                name,
+                description,
+                schema,
+                server: tool.server().map(String::from),
+                safety: tool.safety().to_owned(),
+                deferred: *place == Place::Deferred,
+                switched_off: *switched_off,
+                left_out: if let Place::LeftOut(reason) = place { Some(reason.clone()) } else { None },
+            }
         };
-        offered.chain(left_out).map(listing).collect()
+        let mut listings: Vec<_> = self.entries.iter().map(listing).collect();
+        listings.sort_by_key(|listing| listing.left_out.is_some());
+        listings
     }
 
-    fn spec(&self, tool: &dyn AnyTool) -> ToolSpec {
-        let mut description = tool.description(&self.offer);
-        let denied = self.offer.policy.denied_for(tool.name());
-        if !denied.is_empty() {
-            description += &format!("\nDenied, so do not try: {}", denied.join(", "));
-        }
-        ToolSpec { name: tool.name().to_owned(), description, schema: tool.schema().clone() }
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.tool.name() == name)
+    }
+
+    fn loaded(&self) -> impl Iterator<Item = &dyn AnyTool> {
+        self.entries.iter().filter(|entry| entry.place == Place::Loaded).map(|entry| entry.tool.as_ref())
     }
 }
 
+fn spec(tool: &dyn AnyTool, offer: &Offer) -> ToolSpec {
+    let mut description = tool.description(offer);
+    let denied = offer.policy.denied_for(tool.name());
+    if !denied.is_empty() {
+        description += &format!("\nDenied, so do not try: {}", denied.join(", "));
+    }
+    ToolSpec { name: tool.name().to_owned(), description, schema: tool.schema().clone() }
+}
+
 impl Filter {
-    fn reason_against(&self, name: &str) -> Option<String> {
-        if let Some((_, switch)) = self.switched_off.iter().find(|(tool, _)| tool == name) {
-            return Some(format!("switched off by {switch}"));
+    fn place(&self, tool: &dyn AnyTool, offer: &Offer, can_defer: bool) -> Place {
+        let name = tool.name();
+        if let Some(switch) = self.switch_against(name) {
+            return Place::LeftOut(format!("switched off by {switch}"));
         }
         if self.policy.denies_tool(name) {
-            return Some("denied by a permission rule".to_owned());
+            return Place::LeftOut("denied by a permission rule".to_owned());
         }
-        let (names, reason) = self.only.as_ref()?;
-        (!names.iter().any(|only| only == name)).then(|| reason.clone())
+        let place = match &self.only {
+            Some((names, _)) if names.iter().any(|only| only == name) => Place::Loaded,
+            Some((_, reason)) if !can_defer => return Place::LeftOut(reason.clone()),
+            Some(_) => Place::Deferred,
+            None if can_defer && tool.deferred() => Place::Deferred,
+            None => Place::Loaded,
+        };
+        tool.disabled(offer).map_or(place, Place::LeftOut)
+    }
+
+    fn switch_against(&self, name: &str) -> Option<&str> {
+        self.switched_off.iter().find(|(tool, _)| tool == name).map(|(_, switch)| switch.as_str())
     }
 }

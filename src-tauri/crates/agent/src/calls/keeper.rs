@@ -2,13 +2,13 @@
 
 use belay_permissions::{Call, Decision, Effect, Standing};
 use belay_protocol::{CallState, Mode, Preview, Prompt, Verdict};
-use belay_tools::{Consent, Gatekeeper, Question};
+use belay_tools::{Consent, Gatekeeper, Question, generic_intent};
 use futures::future::BoxFuture;
 
 use super::CardHandle;
 use crate::Session;
 
-pub(super) struct Keeper<'a> {
+pub(crate) struct Keeper<'a> {
     pub session: &'a Session,
     pub card: &'a CardHandle,
 }
@@ -16,7 +16,7 @@ pub(super) struct Keeper<'a> {
 impl Gatekeeper for Keeper<'_> {
     fn judge(&self, call: &Call) -> Decision {
         let (project, mode) = (&self.session.project, self.session.mode());
-        let granted = self.session.granted.lock().clone();
+        let granted = self.session.granted();
         let standing =
             Standing { mode, granted: &granted, sandbox: mode == Mode::Auto && project.has_sandbox() };
         let mut decision = project.policy().judge(call, &standing);
@@ -68,6 +68,9 @@ impl Keeper<'_> {
             }
             (None, [Effect::Read(path)]) => {
                 ("Read this file?", Preview::Text { text: project.display(path) })
+            }
+            (None, [Effect::Fetch(_)]) => {
+                ("Fetch this page?", Preview::Text { text: generic_intent(&question.call.input).target })
             }
             (None, _) => ("Allow this call?", Preview::Text { text: format!("{:#}", question.call.input) }),
         };

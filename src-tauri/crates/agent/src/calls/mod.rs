@@ -2,7 +2,9 @@
 
 mod card;
 mod keeper;
+mod liaison;
 mod pipeline;
+mod repeats;
 mod result;
 mod schedule;
 mod tracking;

@@ -1,23 +1,32 @@
 //! One call's way from the model's text to the tool's output.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use belay_permissions::Effect;
 use belay_protocol::message::ToolCall;
-use belay_protocol::{CallState, Changes, Check, EntryId, Error, ErrorCode, Intent, Progress, Verdict};
+use belay_protocol::{
+    CallState, Changes, Check, EntryId, Error, ErrorCode, Intent, Meter, Progress, Verdict,
+};
+use belay_providers::{Client, ModelInfo};
 use belay_store::Permission;
 use belay_tools::{
-    Approved, Context, Manner, NotRun, Offer, Output, Prepared, SeenFiles, ToolError, generic_intent,
+    Approved, Context, Manner, NotRun, Offer, Output, Prepared, ToolError, generic_intent, not_loaded,
+    unwrap_dispatch,
 };
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::CardHandle;
 use super::keeper::Keeper;
+use super::liaison::CallLiaison;
+use super::repeats::Repeats;
 use super::tracking::Watch;
-use crate::{Outfit, Session};
+use crate::history::Knowledge;
+use crate::{Host, Outfit, Session};
 
 /// Enough of a command or path for any card. The dialog shows the whole.
 const TARGET_CHARACTERS: usize = 2000;
@@ -25,8 +34,14 @@ const TARGET_CHARACTERS: usize = 2000;
 pub(crate) struct Pipeline {
     pub session: Arc<Session>,
     pub outfit: Outfit,
-    pub seen: Arc<SeenFiles>,
+    pub host: Arc<dyn Host>,
+    pub knowledge: Arc<Knowledge>,
     pub cancel: CancellationToken,
+    /// What the reply whose calls are running cost.
+    pub round: Mutex<Option<Meter>>,
+    pub repeats: Mutex<Repeats>,
+    pub fingerprints: OnceLock<BTreeMap<String, String>>,
+    tools_version: u64,
 }
 
 /// A call whose input has fully arrived.
@@ -34,7 +49,7 @@ pub(crate) struct Pipeline {
 pub(crate) struct Arrived {
     pub card: CardHandle,
     pub call_id: String,
-    input: Result<Arc<Value>, ToolError>,
+    pub input: Result<Arc<Value>, ToolError>,
 }
 
 pub(crate) struct Executed {
@@ -49,14 +64,34 @@ pub(crate) struct Executed {
 impl Pipeline {
     pub fn new(
         session: Arc<Session>,
-        outfit: Outfit,
-        seen: Arc<SeenFiles>,
+        host: Arc<dyn Host>,
+        model: Option<ModelInfo>,
+        knowledge: Arc<Knowledge>,
         cancel: CancellationToken,
-    ) -> Arc<Self> {
-        Arc::new(Self { session, outfit, seen, cancel })
+    ) -> Result<Arc<Self>, Error> {
+        let (tools_version, outfit) = (host.tools_version(), host.outfit(model.as_ref())?);
+        let (round, repeats, fingerprints) = Default::default();
+        Ok(Arc::new(Self {
+            session,
+            outfit,
+            host,
+            knowledge,
+            cancel,
+            round,
+            repeats,
+            fingerprints,
+            tools_version,
+        }))
+    }
+
+    /// A server's tools have changed, or the model's context has turned out to be another size.
+    pub fn is_outdated(&self, client: &Client) -> bool {
+        self.tools_version != self.host.tools_version()
+            || self.outfit.context_tokens != client.model().context as usize
     }
 
     pub fn card(&self, id: EntryId, tool: &str, input: &Value) -> CardHandle {
+        let (tool, input) = unwrap_dispatch(tool, input).unwrap_or((tool, input));
         let own = self.outfit.registry.find(tool).ok();
         let own = own.and_then(|tool| catch_unwind(AssertUnwindSafe(|| tool.intent(input))).ok());
         let Intent { target, note, group } = own.unwrap_or_else(|| generic_intent(input));
@@ -77,26 +112,28 @@ impl Pipeline {
 
     pub fn receive(&self, id: EntryId, call: ToolCall) -> Arrived {
         let text = if call.input.trim().is_empty() { "{}" } else { &call.input };
-        let input = serde_json::from_str(text).map(Arc::new).map_err(|error| {
+        let input = serde_json::from_str::<Value>(text).map_err(|error| {
             ToolError(format!(
                 "The input is not valid JSON ({error}). Call {} again with one JSON object.",
                 call.name
             ))
         });
-        Arrived {
-            card: self.card(id, &call.name, input.as_deref().unwrap_or(&Value::Null)),
-            call_id: call.id,
-            input,
+        let card = self.card(id, &call.name, input.as_ref().unwrap_or(&Value::Null));
+        let input = input.and_then(|input| Ok(Arc::new(unwrap_dispatch(&call.name, &input)?.1.clone())));
+        Arrived { card, call_id: call.id, input }
+    }
+
+    pub async fn prepare(self: &Arc<Self>, call: &Arrived) -> Result<Prepared, ToolError> {
+        let (registry, name, input) = (&self.outfit.registry, &call.card.tool, call.input.clone()?);
+        let tool = registry.find(name)?.clone();
+        if registry.is_deferred(name) && !self.knowledge.loaded.lock().contains(name) {
+            return Err(not_loaded(name));
         }
-    }
-
-    pub async fn prepare(&self, call: &Arrived) -> Result<Prepared, ToolError> {
-        let tool = self.outfit.registry.find(&call.card.tool)?.clone();
         let context = self.context(&call.card, self.cancel.clone());
-        Prepared::new(tool, call.input.clone()?, &context, &self.keeper(&call.card)).await
+        Prepared::new(tool, input, &context, &self.keeper(&call.card)).await
     }
 
-    pub async fn check(&self, tool: &str, input: &str) -> Result<Check, Error> {
+    pub async fn check(self: &Arc<Self>, tool: &str, input: &str) -> Result<Check, Error> {
         if let Some(reason) = self.outfit.registry.reason_left_out(tool) {
             return Ok(Check { verdict: Verdict::Deny, reason: format!("{tool} is {reason}.") });
         }
@@ -111,7 +148,7 @@ impl Pipeline {
 
     /// Asks if need be, waits for `turn`, and runs the call.
     pub async fn execute(
-        &self,
+        self: &Arc<Self>,
         card: &CardHandle,
         prepared: Result<Prepared, ToolError>,
         turn: impl Future<Output = ()>,
@@ -173,11 +210,11 @@ impl Pipeline {
         passed
     }
 
-    fn keeper<'a>(&'a self, card: &'a CardHandle) -> Keeper<'a> {
+    pub(super) fn keeper<'a>(&'a self, card: &'a CardHandle) -> Keeper<'a> {
         Keeper { session: &self.session, card }
     }
 
-    fn context(&self, card: &CardHandle, cancel: CancellationToken) -> Context {
+    pub(super) fn context(self: &Arc<Self>, card: &CardHandle, cancel: CancellationToken) -> Context {
         let (project, shared, outfit) = (&self.session.project, &self.session.shared, &self.outfit);
         let tool = outfit.registry.find(&card.tool).ok().map(Arc::as_ref);
         Context {
@@ -185,12 +222,16 @@ impl Pipeline {
             project: project.path.clone(),
             home: project.places.home.as_deref().map(Arc::from),
             offer: Offer { policy: project.policy(), ..outfit.registry.offer().clone() },
+            liaison: Arc::new(CallLiaison {
+                pipeline: self.clone(),
+                card: card.clone(),
+                cancel: cancel.clone(),
+            }),
             cancel,
             limit: outfit.budgets.for_result(tool, outfit.context_tokens),
-            attended: outfit.attended,
             manner: Manner::Parallel,
             confinement: None,
-            seen: self.seen.clone(),
+            seen: self.knowledge.files.clone(),
             notes: self.session.notes.clone(),
             reporter: Arc::new(card.clone()),
             journal: shared.journal.as_path().into(),

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use belay_output::Secrets;
-use belay_protocol::message::{Content, Image, ToolResult};
+use belay_protocol::message::{Content, Image, ToolResult, ToolSpec};
 use belay_protocol::{CallState, CallStatus, Detail, Error, Outcome};
 use belay_store::CallFacts;
 use belay_text::{estimate_tokens, shorten};
 use belay_tools::{Body, Budgeted, Context, NotRun, Output, blocking, fit_message};
 
+use serde_json::Value;
+
 use super::pipeline::{Arrived, Executed};
+use super::tracking::changes_of_subagent;
 use super::{CardHandle, Pipeline};
 use crate::history::History;
 use crate::notes;
@@ -23,16 +26,21 @@ pub(crate) struct Finished {
     call_id: String,
     context: Context,
     text: Budgeted,
+    input: Option<Arc<Value>>,
     images: Vec<Image>,
+    loaded: Vec<ToolSpec>,
     facts: CallFacts,
     save_error: Option<Error>,
 }
 
 impl Finished {
     pub async fn new(pipeline: &Arc<Pipeline>, call: Arrived, executed: Executed) -> Self {
-        let Executed { context, output, permission, changes, took } = executed;
+        let Executed { context, output, permission, mut changes, took } = executed;
         let (status, output) = classify(output, context.cancel.is_cancelled());
-        let Output { body, images, summary, detail, seen, .. } = output;
+        let Output { body, images, summary, detail, seen, loaded, .. } = output;
+        if let Detail::Subagent { conversation, .. } = detail {
+            changes = changes_of_subagent(pipeline, conversation);
+        }
         let budget_context = context.clone();
         let mut text = blocking(move || Budgeted::new(body, &budget_context)).await;
         if let Some(changes) = changes.as_ref().filter(|changes| changes.observed && changes.total > 0) {
@@ -53,17 +61,21 @@ impl Finished {
             tokens: 0,
             saved: None,
             changes,
+            round: *pipeline.round.lock(),
         };
         let stored_seen = seen.as_ref().and_then(|seen| {
             Some(belay_store::Seen { path: seen.path.to_str()?.to_owned(), hash: seen.hash.clone() })
         });
         if let Some(seen) = seen {
-            pipeline.seen.record(seen);
+            pipeline.knowledge.files.record(seen);
         }
-        let Arrived { card, call_id, .. } = call;
+        let names: Vec<_> = loaded.iter().map(|tool| tool.name.clone()).collect();
+        pipeline.knowledge.loaded.lock().extend(names.clone());
+        let Arrived { card, call_id, input } = call;
         let (tool, intent, batch) = (card.tool.clone(), card.intent.clone(), card.batch);
-        let facts = CallFacts { tool, intent, batch, outcome, permission, seen: stored_seen };
-        let mut finished = Self { card, call_id, context, text, images, facts, save_error: None };
+        let facts = CallFacts { tool, intent, batch, outcome, permission, seen: stored_seen, loaded: names };
+        let mut finished =
+            Self { card, call_id, context, input: input.ok(), text, images, loaded, facts, save_error: None };
         finished.save_error = finished.save(pipeline).err();
         finished
     }
@@ -82,6 +94,7 @@ impl Finished {
             call_id: self.call_id.clone(),
             content,
             is_error: self.facts.outcome.status != CallStatus::Succeeded,
+            definitions: if self.text.is_untouched() { self.loaded.clone() } else { Vec::new() },
         }
     }
 
@@ -116,6 +129,12 @@ pub(crate) fn close_message(
         notes.extend(seen.filter_map(|seen| instructions.for_file(seen.path.as_ref())));
     }
 
+    let failed = |call: &Finished| {
+        (call.facts.outcome.status != CallStatus::Succeeded)
+            .then(|| format!("{} {:?}", call.card.tool, call.input))
+    };
+    notes.extend(pipeline.repeats.lock().observe(finished.iter().map(failed).collect()));
+
     let mut limit = outfit.budgets.for_message(outfit.context_tokens);
     let notes: Vec<_> = notes.iter().map(|note| notes::tagged(note)).collect();
     limit = notes.iter().fold(limit, |limit, note| limit.after(note));
@@ -131,7 +150,7 @@ pub(crate) fn close_message(
     }
 
     let working_directory =
-        Some((outfit.shell)().working_directory).filter(|folder| folder.to_str().is_some());
+        Some(pipeline.host.shell().working_directory).filter(|folder| folder.to_str().is_some());
     if session.stored.lock().state.working_directory != working_directory {
         session.update(|state| state.working_directory = working_directory)?;
     }
@@ -166,7 +185,7 @@ fn classify(output: Option<Result<Output, NotRun>>, stopped: bool) -> (CallStatu
 fn masked(mut detail: Detail, secrets: &Secrets) -> Detail {
     let mask = |text: &mut String| *text = secrets.mask(text).into_owned();
     match &mut detail {
-        Detail::Text { text } | Detail::Code { text, .. } => mask(text),
+        Detail::Text { text } | Detail::Subagent { text, .. } | Detail::Code { text, .. } => mask(text),
         Detail::Matches { matches, .. } => {
             matches.iter_mut().filter_map(|found| found.text.as_mut()).for_each(mask)
         }

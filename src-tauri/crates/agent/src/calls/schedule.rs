@@ -1,7 +1,7 @@
 //! Decides which calls of a reply run together.
 //!
-//! Calls are taken in order and gathered into steps. A step is a run of read-only calls, which run
-//! at once; or a run of writes to different files, which are asked about at once and run in
+//! Calls are taken in order and gathered into steps. A step is a run of read-only calls, or of
+//! errands, which run at once; or a run of writes to different files, which are asked about at once and run in
 //! order; or one other call. A step starts only when the one before it is over, and each call is
 //! judged by the disk as that step left it.
 
@@ -48,6 +48,8 @@ struct Step {
 
 enum Kind {
     Reads,
+    /// Calls with no effects of their own, such as subagents, whose calls have theirs.
+    Errands,
     Writes(Vec<PathBuf>),
     Alone,
 }
@@ -119,6 +121,7 @@ impl Schedule {
         let mut before = None;
         match (kind, &mut step.kind) {
             (Kind::Reads, _) => call.card.batch = prepared.is_ok().then_some(step.batch),
+            (Kind::Errands, _) => step.kind = Kind::Errands,
             (Kind::Writes(paths), Kind::Writes(taken)) => {
                 taken.extend(paths);
                 before = step.last_over.replace(over.clone());
@@ -178,6 +181,9 @@ impl Kind {
     fn of(prepared: &Result<Prepared, ToolError>) -> Self {
         // A call that cannot run has no effects.
         let Ok(prepared) = prepared else { return Self::Reads };
+        if prepared.effects().is_empty() {
+            return Self::Errands;
+        }
         if prepared.decision().read_only {
             return Self::Reads;
         }
@@ -190,7 +196,7 @@ impl Kind {
 
     fn admits(&self, next: &Self) -> bool {
         match (self, next) {
-            (Self::Reads, Self::Reads) => true,
+            (Self::Reads, Self::Reads) | (Self::Errands, Self::Errands) => true,
             (Self::Writes(taken), Self::Writes(paths)) => !paths.iter().any(|path| taken.contains(path)),
             _ => false,
         }

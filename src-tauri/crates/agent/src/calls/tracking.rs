@@ -1,10 +1,12 @@
 //! Records what a call changes, so that it can be shown and undone.
 
 use belay_permissions::Effect;
-use belay_protocol::{CallState, Changes, Tracking};
+use belay_protocol::{CallState, Changes, ConversationId, Tracking};
 use belay_tools::{Prepared, ToolError, blocking};
 
 use super::{CardHandle, Pipeline};
+
+const MOST_FILES_ON_A_CARD: usize = 20;
 
 pub(super) struct Watch {
     recorder: Option<belay_undo::Watch>,
@@ -35,9 +37,13 @@ impl Watch {
             }
             match wait_for_snapshot(pipeline, card).await {
                 Ok(()) => {
-                    let jobs = (pipeline.outfit.shell)().has_running_jobs;
+                    let jobs = pipeline.host.shell().has_running_jobs;
                     let mut watch = blocking(move || tracker.before_command(id)).await;
                     watch.iter_mut().filter(|_| jobs).for_each(belay_undo::Watch::background_job_ran);
+                    watch
+                        .iter_mut()
+                        .filter(|_| may_link(call))
+                        .for_each(belay_undo::Watch::may_make_hard_links);
                     Some(watch)
                 }
                 Err(reason) => {
@@ -80,4 +86,29 @@ async fn wait_for_snapshot(pipeline: &Pipeline, card: &CardHandle) -> Result<(),
             _ = &mut skipped => return Err("it was run without undo.".to_owned()),
         }
     }
+}
+
+/// No event tells of a write through a new hard link, so such a command is followed by a scan.
+fn may_link(call: &Prepared) -> bool {
+    let words = |command: &str| {
+        Vec::from_iter(command.split(|c: char| c.is_whitespace() || ";&|(/".contains(c)).map(String::from))
+    };
+    let links = |words: Vec<String>| {
+        let has = |word: &str| words.iter().any(|each| each == word);
+        has("ln")
+            || has("link")
+            || has("cp") && words.iter().any(|word| word.starts_with('-') && word.contains('l'))
+    };
+    call.effects().iter().any(|effect| matches!(effect, Effect::Run(shell) if links(words(&shell.command))))
+}
+
+/// What a subagent's calls changed, for the card that holds them.
+pub(super) fn changes_of_subagent(pipeline: &Pipeline, subagent: ConversationId) -> Option<Changes> {
+    let history = pipeline.session.project.tracker.history();
+    let calls: Vec<_> =
+        history.calls_with_changes(subagent).ok()?.iter().map(|changed| changed.call).collect();
+    let mut files = history.changes(&calls).ok()?;
+    let total = files.len() as u32;
+    files.truncate(MOST_FILES_ON_A_CARD);
+    (total > 0).then_some(Changes { files, total, observed: true, uncovered: Vec::new() })
 }

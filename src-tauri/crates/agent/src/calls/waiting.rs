@@ -1,9 +1,9 @@
-//! Calls that wait for the person, and the person's answers.
+//! Calls that wait for the person, and the person's answers. Subagents share their parent's.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use belay_protocol::{Activity, Answer, EntryId, Error, ErrorCode};
+use belay_protocol::{Activity, Answer, EntryId, Error, ErrorCode, FormAnswer};
 use belay_tools::{Consent, Question};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
@@ -12,24 +12,32 @@ use crate::Session;
 
 #[derive(Default)]
 pub struct Waiting {
-    questions: Mutex<HashMap<EntryId, Open>>,
+    open: Mutex<HashMap<EntryId, Open>>,
     snapshots: Mutex<HashMap<EntryId, oneshot::Sender<()>>>,
 }
 
-struct Open {
-    question: Arc<Question>,
-    reply: oneshot::Sender<Consent>,
+enum Open {
+    Approval(Arc<Question>, oneshot::Sender<Consent>),
+    Form(oneshot::Sender<FormAnswer>),
 }
 
 impl Waiting {
     pub fn question(&self, call: EntryId) -> Result<Arc<Question>, Error> {
-        self.questions.lock().get(&call).map(|open| open.question.clone()).ok_or_else(no_longer_waiting)
+        match self.open.lock().get(&call) {
+            Some(Open::Approval(question, _)) => Ok(question.clone()),
+            _ => Err(no_longer_waiting()),
+        }
     }
 
     /// Has every waiting call judged again, because the rules or the mode changed.
     pub fn reconsider(&self) {
-        for (_, open) in self.questions.lock().drain() {
-            open.reply.send(Consent::Reconsider).ok();
+        self.open.lock().retain(|_, open| matches!(open, Open::Form(_)));
+    }
+
+    pub fn answer_form(&self, call: EntryId, answer: FormAnswer) -> Result<(), Error> {
+        match self.open.lock().extract_if(|id, open| *id == call && matches!(open, Open::Form(_))).next() {
+            Some((_, Open::Form(reply))) => reply.send(answer).map_err(|_| no_longer_waiting()),
+            _ => Err(no_longer_waiting()),
         }
     }
 
@@ -57,45 +65,62 @@ impl Session {
         }
         let rules: Vec<_> =
             questions.iter().flat_map(|question| question.call.decision().rules.clone()).collect();
-        let remembers = matches!(answer, Answer::Conversation | Answer::Always);
-        // Taken out first: saving a rule has all that still wait judged again.
-        let answered: Vec<_> = calls
-            .iter()
-            .filter_map(|call| Some((*call, self.waiting.questions.lock().remove(call)?)))
-            .collect();
+        // Held meanwhile: saving a rule has all that still wait judged again.
+        let mut open = self.waiting.open.lock();
         match answer {
-            Answer::Conversation => self.granted.lock().extend(rules),
-            Answer::Always => {
-                if let Err(error) = self.project.always_allow(&rules) {
-                    self.waiting.questions.lock().extend(answered);
-                    return Err(error);
-                }
-            }
+            Answer::Conversation => self.root().granted.lock().extend(rules),
+            Answer::Always => self.project.always_allow(&rules)?,
             Answer::Once | Answer::Deny { .. } => {}
         }
-        for (_, open) in answered {
+        for (_, answered) in
+            open.extract_if(|id, open| calls.contains(id) && matches!(open, Open::Approval(..)))
+        {
             let consent = match answer {
                 Answer::Deny { reason } => Consent::Denied { reason: reason.clone() },
                 _ => Consent::Given,
             };
-            open.reply.send(consent).ok();
+            if let Open::Approval(_, reply) = answered {
+                reply.send(consent).ok();
+            }
         }
-        if remembers {
+        drop(open);
+        if matches!(answer, Answer::Conversation | Answer::Always) {
             self.waiting.reconsider();
         }
         Ok(())
     }
 
-    /// The question can be answered from now until the future is dropped.
     pub(super) fn wait_for_answer(&self, call: EntryId, question: Question) -> impl Future<Output = Consent> {
+        self.wait(call, |reply| Open::Approval(Arc::new(question), reply), Consent::Reconsider)
+    }
+
+    pub(super) fn wait_for_form(&self, call: EntryId) -> impl Future<Output = FormAnswer> {
+        self.wait(call, Open::Form, FormAnswer::Cancel)
+    }
+
+    /// The call can be answered from now until the future is dropped.
+    fn wait<T>(
+        &self,
+        call: EntryId,
+        open: impl FnOnce(oneshot::Sender<T>) -> Open,
+        if_withdrawn: T,
+    ) -> impl Future<Output = T> {
         let (reply, answer) = oneshot::channel();
-        let mut questions = self.waiting.questions.lock();
-        questions.insert(call, Open { question: Arc::new(question), reply });
-        self.set_activity(Activity::Asking);
+        self.change_open(|all| drop(all.insert(call, open(reply))));
         let withdrawal = Withdrawal { session: self, call };
         async move {
             let _withdrawal = withdrawal;
-            answer.await.unwrap_or(Consent::Reconsider)
+            answer.await.unwrap_or(if_withdrawn)
+        }
+    }
+
+    fn change_open(&self, change: impl FnOnce(&mut HashMap<EntryId, Open>)) {
+        let mut open = self.waiting.open.lock();
+        change(&mut open);
+        let activity = |asks| if asks { Activity::Asking } else { Activity::Working };
+        self.root().set_activity(activity(!open.is_empty()));
+        if self.parent.is_some() {
+            self.set_activity(activity(open.keys().any(|call| call.conversation == self.id)));
         }
     }
 }
@@ -107,11 +132,7 @@ struct Withdrawal<'a> {
 
 impl Drop for Withdrawal<'_> {
     fn drop(&mut self) {
-        let mut questions = self.session.waiting.questions.lock();
-        questions.remove(&self.call);
-        if questions.is_empty() {
-            self.session.set_activity(Activity::Working);
-        }
+        self.session.change_open(|open| drop(open.remove(&self.call)));
     }
 }
 

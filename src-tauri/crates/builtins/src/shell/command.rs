@@ -176,7 +176,7 @@ impl Command {
 
     async fn show_progress(&self, context: &Context, patience: impl Fn(&Wait) -> Option<Duration>) -> Pause {
         // A later call that reads a job shows its tail, but is not its terminal.
-        let is_terminal = context.attended && context.call == self.call;
+        let is_terminal = context.offer.attended && context.call == self.call;
         let (mut shown, mut tail) = (None, Vec::new());
         let mut quiet = Quiet::new(0);
         loop {

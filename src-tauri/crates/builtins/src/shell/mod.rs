@@ -34,7 +34,7 @@ pub(crate) fn bounded_wait(millis: u64) -> Duration {
 /// Dropping it ends every command and job.
 pub struct Shell {
     project: PathBuf,
-    user: UserEnvironment,
+    user: Mutex<UserEnvironment>,
     withheld: Vec<String>,
     state: Mutex<State>,
     typed: hidden::Typed,
@@ -57,7 +57,7 @@ impl Shell {
             State { first_folder: folder, snapshot: None, judged: HashMap::new(), commands: Vec::new() };
         Arc::new(Self {
             project,
-            user,
+            user: user.into(),
             withheld,
             state: state.into(),
             typed: Arc::default(),
@@ -68,6 +68,14 @@ impl Shell {
     pub fn working_directory(&self) -> PathBuf {
         let state = self.state.lock();
         state.snapshot.as_ref().map_or(&state.first_folder, |snapshot| &snapshot.folder).clone()
+    }
+
+    /// Starts again from another environment, as when the folder has become trusted.
+    pub fn reset_environment(&self, user: UserEnvironment) {
+        let folder = self.working_directory();
+        *self.user.lock() = user;
+        let mut state = self.state.lock();
+        (state.first_folder, state.snapshot) = (folder, None);
     }
 
     /// The person's keys, for the command that `call` started. False if it is not running.
@@ -122,11 +130,12 @@ impl Shell {
     }
 
     pub(crate) fn is_powershell(&self) -> bool {
-        self.user.has_only_powershell()
+        self.user.lock().has_only_powershell()
     }
 
     pub(crate) async fn snapshot(&self) -> Arc<Snapshot> {
-        let user = self.user.get().await;
+        let user = self.user.lock().clone();
+        let user = user.get().await;
         let State { snapshot, first_folder, .. } = &mut *self.state.lock();
         let first = || {
             let mut environment = (*user).clone();

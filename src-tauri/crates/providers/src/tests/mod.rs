@@ -108,7 +108,7 @@ fn tools() -> [ToolSpec; 1] {
 }
 
 fn prompt<'a>(tools: &'a [ToolSpec], messages: &'a [Message]) -> Prompt<'a> {
-    Prompt { system: "Be brief.", tools, messages, cache_key: "talk" }
+    Prompt { system: "Be brief.", tools, deferred: &[], messages, cache_key: "talk" }
 }
 
 fn text(text: &str) -> Content {
@@ -124,7 +124,7 @@ fn user(said: &str) -> Message {
 }
 
 fn result(call_id: &str, content: Vec<Content>) -> ToolResult {
-    ToolResult { call_id: call_id.into(), content, is_error: false }
+    ToolResult { call_id: call_id.into(), content, is_error: false, definitions: Vec::new() }
 }
 
 fn calls(blocks: &[Block]) -> Vec<&ToolCall> {

@@ -28,7 +28,7 @@ async fn stop_ends_the_tree_and_spares_jobs() {
         rig.until_card(|card| card.tail == ["ready"]).await;
         cancel.cancel();
     });
-    check(&called, true, &["ready\n", "Stopped by the user"]);
+    check(&called, true, &["ready\n", "Interrupted"]);
     assert!(!kid_is_alive(&rig.bench) && rig.shell.jobs()[0].running);
 }
 

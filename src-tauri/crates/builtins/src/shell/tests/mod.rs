@@ -50,7 +50,9 @@ impl Rig {
     }
 
     fn attended(&self) -> Context {
-        Context { attended: true, ..self.context() }
+        let mut context = self.context();
+        context.offer.attended = true;
+        context
     }
 
     fn simple(&self) -> Context {

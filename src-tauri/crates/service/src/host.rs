@@ -1,0 +1,95 @@
+//! Wires a conversation to its model, tools and shell.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use belay_agent::{Host, Outfit, Session, ShellFacts};
+use belay_protocol::EntryId;
+use belay_providers::{Client, ModelInfo};
+use belay_store::ConversationState;
+use belay_tools::{Filter, Pool, Registry};
+use futures::future::BoxFuture;
+
+use crate::conversations::OpenConversation;
+use crate::projects::real_folder;
+use crate::settings::ToolSettings;
+use crate::{FrontEnd, Result, Service};
+
+const SIMPLE_TOOLS: [&str; 3] = ["Bash", "Edit", "Read"];
+const AMPLE_CONTEXT: usize = 1_000_000;
+
+struct ConversationHost {
+    service: Arc<Service>,
+    open: Arc<OpenConversation>,
+}
+
+impl Service {
+    pub(crate) fn host(self: &Arc<Self>, open: &Arc<OpenConversation>) -> Arc<dyn Host> {
+        Arc::new(ConversationHost { service: self.clone(), open: open.clone() })
+    }
+}
+
+impl Host for ConversationHost {
+    fn client(&self) -> BoxFuture<'_, Result<Arc<Client>>> {
+        Box::pin(async {
+            real_folder(Path::new(&self.open.project.path))?;
+            self.service.client(&self.open.project).await
+        })
+    }
+
+    fn outfit(&self, model: Option<&ModelInfo>) -> Result<Outfit> {
+        let Self { service, open } = self;
+        let project = &open.project.project;
+        project.secrets.add_values(service.keys_in(&service.environment));
+        let settings = ToolSettings::read(&project.places, &service.environment);
+        let filter = Filter {
+            policy: project.policy(),
+            images: model.is_none_or(|model| model.images),
+            attended: service.front_end != FrontEnd::Headless,
+            subagent: open.session.parent.is_some(),
+            switched_off: settings.switched_off,
+            only: self.fixed_tools()?,
+        };
+        let pool = Pool { built_in: belay_builtins::pool(&open.shell, project), others: Vec::new() };
+        Ok(Outfit {
+            registry: Registry::new(pool, filter),
+            budgets: settings.budgets,
+            context_tokens: model.map_or(AMPLE_CONTEXT, |model| model.context as usize),
+        })
+    }
+
+    fn tools_version(&self) -> u64 {
+        0
+    }
+
+    fn shell(&self) -> ShellFacts {
+        let shell = &self.open.shell;
+        ShellFacts {
+            working_directory: shell.working_directory(),
+            has_running_jobs: shell.jobs().iter().any(|job| job.running),
+        }
+    }
+
+    fn subagent(&self, call: EntryId) -> Result<(Arc<Session>, Arc<dyn Host>)> {
+        let state = ConversationState { parent: Some(call), ..ConversationState::default() };
+        let stored = self.service.shared.store.create_conversation(&self.open.project.path, state)?;
+        let open = self.service.conversation(stored.id)?;
+        Ok((open.session.clone(), self.service.host(&open)))
+    }
+
+    fn dismiss(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.open.shell.end())
+    }
+}
+
+impl ConversationHost {
+    /// The loaded tools, where that is already settled, and why no other is among them.
+    fn fixed_tools(&self) -> Result<Option<(Vec<String>, String)>> {
+        if let Some(opening) = self.service.shared.store.opening(self.open.session.id)? {
+            let names = opening.tools.into_iter().map(|tool| tool.name).collect();
+            return Ok(Some((names, "not among the tools that this conversation started with".to_owned())));
+        }
+        let simple = self.service.options.simple && self.open.project.tour.is_none();
+        Ok(simple.then(|| (SIMPLE_TOOLS.map(String::from).into(), "left out by --simple".to_owned())))
+    }
+}

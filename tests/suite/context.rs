@@ -1,0 +1,108 @@
+//! Long work on a small context: compaction, the meter, the inspector and a model that is stuck.
+
+use belay_protocol::*;
+use belay_scripted::{http_error, say};
+use belay_tests::*;
+use serde_json::json;
+
+use crate::assert_holds;
+
+fn small_model() -> Scenario {
+    let model = json!({"contextTokens": 20_000, "prices": {"input": 2.0, "output": 10.0}});
+    let settings = json!({"providers": {"anthropic": {"models": {"small": model}}}});
+    Scenario::new()
+        .mode(Mode::Bypass)
+        .user_settings(settings)
+        .options(|options| options.model = Some("small".into()))
+}
+
+#[tokio::test]
+async fn near_the_limit_a_summary_replaces_the_history_but_not_the_persons_words() {
+    let script = [
+        say("MARK-old").bash("seq 100000").input_tokens(17_000),
+        say("MARK-summary"),
+        say("Done."),
+        say("Again."),
+    ];
+    let mut run = small_model().model(script).await;
+    run.send("Never touch the vendor folder.").await;
+    run.finish().await;
+    run.restart().await;
+    run.play().await;
+
+    let requests = run.model.requests();
+    assert!(requests[1].tool_names().is_empty() && requests[1].user_text().contains("MARK-old"));
+    let saved = run.outcomes().await.remove(0).1.saved.unwrap().path.unwrap();
+    for request in &requests[2..] {
+        let messages = json!(request.messages()).to_string();
+        ["MARK-summary", "Never touch the vendor folder.", &saved]
+            .iter()
+            .for_each(|kept| assert_holds(&messages, kept));
+        assert!(!messages.contains("MARK-old") && request.system() == requests[0].system());
+    }
+    let shown = format!("{:?}", run.entries().await);
+    assert!(shown.contains("MARK-old") && shown.contains("Compacted"));
+}
+
+#[tokio::test]
+async fn an_overflow_is_compacted_once_and_then_reported() {
+    let too_long = || {
+        http_error(
+            400,
+            json!({"error": {"message": "prompt is too long: 30000 tokens > 20000 maximum"}}),
+            &[],
+        )
+    };
+    let script =
+        [bash("true"), too_long(), say("Summary."), say("Done."), too_long(), say("Summary."), too_long()];
+    let mut run = small_model().model(script).await;
+    run.play().await.send("more").await;
+    assert!(run.finish_answering(None).await.is_err());
+    assert_eq!(run.model.requests().len(), 7);
+}
+
+#[tokio::test]
+async fn the_meter_counts_each_card_and_the_conversation() {
+    let mut run =
+        small_model().model([bash("true").input_tokens(1000), say("Done.").input_tokens(3000)]).await;
+    run.play().await;
+    assert_eq!(run.outcomes().await[0].1.round.unwrap().input, 1000);
+    let meter = ask!(run, ReadTranscript { conversation: run.conversation, before: None }).conversation.meter;
+    assert_eq!((meter.input, meter.context_limit), (4000, 20_000));
+    assert!((meter.dollars.unwrap() - 0.008 - meter.output as f64 * 1e-5).abs() < 1e-9);
+}
+
+#[tokio::test]
+async fn the_inspector_shows_the_exact_request_by_cause() {
+    let refused = http_error(400, json!({"error": {"message": "no"}}), &[]);
+    let mut run = Scenario::new()
+        .file("AGENTS.md", "MARK-rule")
+        .file("a.txt", "MARK-file")
+        .model([read("a.txt"), refused])
+        .await;
+    run.send("go").await;
+    run.finish_answering(None).await.unwrap_err();
+
+    let view = ask!(run, ReadContext { conversation: run.conversation });
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&view.request).unwrap(),
+        run.model.requests()[1].body
+    );
+    let cause_of = |mark| view.parts.iter().find(|part| part.text.contains(mark)).unwrap().cause;
+    assert_eq!(
+        ["MARK-rule", "MARK-file", "old_string"].map(cause_of),
+        [Cause::Instructions, Cause::Result, Cause::Tools]
+    );
+}
+
+#[tokio::test]
+async fn a_model_that_repeats_one_failing_call_is_told_and_then_stopped() {
+    let mut run = Scenario::new().model(std::iter::repeat_with(|| read("missing.txt")).take(20)).await;
+    run.send("go").await;
+    assert_holds(&run.finish_answering(None).await.unwrap_err().message, "repeated one failing call");
+    assert_eq!(run.model.requests().len(), 5);
+    assert_eq!(
+        [2, 3].map(|request| run.results(request)[0].text.contains("same failing call")),
+        [false, true]
+    );
+}
