@@ -1,6 +1,6 @@
 // Generated from the protocol crate by `cargo xtask types`.
 
-export type Activity = { "type": "idle" } | { "type": "working" } | { "type": "asking" } | { "type": "retrying", reason: string, attempt: number, delay_millis: number, } | { "type": "failed", error: BelayError, };
+export type Activity = { "type": "idle" } | { "type": "working" } | { "type": "compacting" } | { "type": "asking" } | { "type": "retrying", reason: string, attempt: number, delay_millis: number, } | { "type": "failed", error: BelayError, };
 
 export type Answer = { "type": "once" } | { "type": "conversation" } | { "type": "always" } | { "type": "deny", reason: string, };
 
@@ -11,7 +11,7 @@ export type Api = "anthropic" | "responses" | "chat" | "ollama";
  */
 export type BelayError = { code: ErrorCode, message: string, };
 
-export type CallState = { "type": "streaming" } | { "type": "queued" } | { "type": "asking", prompt: Prompt, } | { "type": "snapshotting", files: number, } | { "type": "running", progress: Progress, } | { "type": "done", outcome: Outcome, };
+export type CallState = { "type": "streaming" } | { "type": "queued" } | { "type": "asking", prompt: Prompt, } | { "type": "questioning", form: Form, } | { "type": "delegating", subagent: number, } | { "type": "snapshotting", files: number, } | { "type": "running", progress: Progress, } | { "type": "done", outcome: Outcome, };
 
 export type CallStatus = "succeeded" | "failed" | "refused" | "interrupted";
 
@@ -20,6 +20,8 @@ export type Card = { tool: string, intent: Intent,
  * Neighbouring calls of one message with the same number ran in parallel.
  */
 batch: number | null, state: CallState, };
+
+export type Cause = "prompt" | "instructions" | "tools" | "user" | "model" | "result";
 
 export type ChangeKind = "created" | "modified" | "deleted" | "mode";
 
@@ -49,16 +51,35 @@ export type Check = { verdict: Verdict, reason: string, };
 
 export type CommandPiece = { text: string, marked: boolean, };
 
+export type ContextPart = { cause: Cause, label: string, 
+/**
+ * An estimate.
+ */
+tokens: number, text: string, };
+
+/**
+ * What the next request would hold.
+ */
+export type ContextView = { parts: Array<ContextPart>, 
+/**
+ * The exact body.
+ */
+request: string, };
+
 export type Conversation = { id: number, project: string, title: string, 
 /**
  * Milliseconds since 1970.
  */
-updated: number, activity: Activity, mode: Mode, meter: Meter, };
+updated: number, activity: Activity, mode: Mode, meter: Meter, tasks: Array<Task>, 
+/**
+ * The call that this is the subagent of. It belongs in that card, and in no list.
+ */
+parent: EntryId | null, };
 
 /**
  * The body of an expanded card. It is small; the side panel pages the rest.
  */
-export type Detail = { "type": "none" } | { "type": "text", text: string, } | { "type": "code", path: string, first_line: number, text: string, } | { "type": "image", path: string, width: number, height: number, } | { "type": "matches", matches: Array<Match>, more: number, } | { "type": "log", lines: Array<LogLine>, };
+export type Detail = { "type": "none" } | { "type": "text", text: string, } | { "type": "code", path: string, first_line: number, text: string, } | { "type": "image", path: string, width: number, height: number, } | { "type": "matches", matches: Array<Match>, more: number, } | { "type": "subagent", conversation: number, text: string, } | { "type": "log", lines: Array<LogLine>, };
 
 export type DiffPage = { rows: Array<DiffRow>, total_rows: number, 
 /**
@@ -74,7 +95,7 @@ hunk: number, old_line: number | null, new_line: number | null, spans: Array<Spa
 
 export type Entry = { id: EntryId, body: EntryBody, };
 
-export type EntryBody = { "type": "user", text: string, branches: Array<EntryId>, } | { "type": "text", text: string, } | { "type": "thinking", text: string, } | { "type": "call", card: Card, } | { "type": "notice", text: string, } | { "type": "undone", report: UndoReport, };
+export type EntryBody = { "type": "user", text: string, branches: Array<EntryId>, } | { "type": "text", text: string, } | { "type": "thinking", text: string, } | { "type": "call", card: Card, } | { "type": "notice", text: string, } | { "type": "undone", report: UndoReport, } | { "type": "compacted", summary: string, };
 
 /**
  * One block of one message. It names a transcript entry, and so a call. Written `3.12.0`.
@@ -92,6 +113,16 @@ path: string, kind: ChangeKind,
  * Absent for binary files, links and changes too many to count at once.
  */
 lines: LineCounts | null, };
+
+export type Form = { 
+/**
+ * The MCP server that asks. Absent when the model does.
+ */
+server: string | null, message: string, kind: FormKind, };
+
+export type FormAnswer = { "type": "accept", value: JsonValue, } | { "type": "decline" } | { "type": "cancel" };
+
+export type FormKind = { "type": "choices", choices: Array<string>, multiple: boolean, } | { "type": "fields", schema: JsonValue, } | { "type": "link", url: string, };
 
 /**
  * Words for the heading of a group: "Searched" 2 "patterns".
@@ -176,7 +207,7 @@ export type NumberedEvent = {
 /**
  * Counts from 1 in each process.
  */
-number: number, } & ({ "type": "entry", entry: Entry, } | { "type": "append", entry: EntryId, text: string, } | { "type": "retract", entries: Array<EntryId>, } | { "type": "terminal_data", call: EntryId, data: string, } | { "type": "conversation", conversation: Conversation, } | { "type": "branched", conversation: number, } | { "type": "jobs", conversation: number, jobs: Array<Job>, } | { "type": "project", project: Project, } | { "type": "missed" } | { "type": "quit_asked", running: Array<string>, });
+number: number, } & ({ "type": "entry", entry: Entry, } | { "type": "append", entry: EntryId, text: string, } | { "type": "retract", entries: Array<EntryId>, } | { "type": "terminal_data", call: EntryId, data: string, } | { "type": "conversation", conversation: Conversation, } | { "type": "branched", conversation: number, } | { "type": "jobs", conversation: number, jobs: Array<Job>, } | { "type": "project", project: Project, } | { "type": "servers", project: string, servers: Array<ServerView>, } | { "type": "missed" } | { "type": "quit_asked", running: Array<string>, });
 
 export type OpenedProject = { project: Project, 
 /**
@@ -199,7 +230,11 @@ tokens: number,
 /**
  * Present when the model got less than the whole output.
  */
-saved: SavedOutput | null, changes: Changes | null, };
+saved: SavedOutput | null, changes: Changes | null, 
+/**
+ * The request in which the model made this call, and any others of the same reply.
+ */
+round: Meter | null, };
 
 export type OutputLine = { 
 /**
@@ -352,9 +387,9 @@ summary: string, lines: Array<LogLine>, files: Array<FileChange>,
  */
 caveat: string | null, };
 
-export type Reply = { "type": "overview", "value": Overview } | { "type": "open_project", "value": OpenedProject } | { "type": "open_tour", "value": Tour } | { "type": "trust_project", "value": null } | { "type": "track_anyway", "value": null } | { "type": "list_tools", "value": Array<ToolListing> } | { "type": "list_providers", "value": Array<ProviderForm> } | { "type": "list_models", "value": Array<string> } | { "type": "set_up_provider", "value": SetupReport } | { "type": "new_conversation", "value": Conversation } | { "type": "read_transcript", "value": TranscriptPage } | { "type": "delete_conversation", "value": null } | { "type": "set_mode", "value": null } | { "type": "send", "value": null } | { "type": "retry", "value": null } | { "type": "stop", "value": null } | { "type": "switch_branch", "value": null } | { "type": "answer", "value": null } | { "type": "rehearse", "value": Rehearsal } | { "type": "run_without_undo", "value": null } | { "type": "type_in_terminal", "value": null } | { "type": "move_to_background", "value": null } | { "type": "stop_job", "value": null } | { "type": "read_output", "value": OutputPage } | { "type": "search_output", "value": OutputMatches } | { "type": "read_model_view", "value": ModelView } | { "type": "highlight", "value": Array<Array<Span>> } | { "type": "storage_use", "value": StorageUse } | { "type": "clear_outputs", "value": StorageUse } | { "type": "list_changes", "value": Array<FileChange> } | { "type": "read_diff", "value": DiffPage } | { "type": "plan_undo", "value": UndoPlan } | { "type": "undo", "value": UndoReport } | { "type": "read_permissions", "value": PermissionsPage } | { "type": "add_rule", "value": null } | { "type": "remove_rule", "value": null } | { "type": "set_grants", "value": null } | { "type": "check", "value": Check };
+export type Reply = { "type": "overview", "value": Overview } | { "type": "open_project", "value": OpenedProject } | { "type": "open_tour", "value": Tour } | { "type": "trust_project", "value": null } | { "type": "track_anyway", "value": null } | { "type": "list_tools", "value": Array<ToolListing> } | { "type": "switch_tool", "value": null } | { "type": "run_tool", "value": EntryId } | { "type": "list_commands", "value": Array<SlashCommand> } | { "type": "list_servers", "value": Array<ServerView> } | { "type": "read_server_log", "value": ServerLog } | { "type": "add_server", "value": null } | { "type": "remove_server", "value": null } | { "type": "restart_server", "value": null } | { "type": "sign_in", "value": string } | { "type": "list_providers", "value": Array<ProviderForm> } | { "type": "list_models", "value": Array<string> } | { "type": "set_up_provider", "value": SetupReport } | { "type": "new_conversation", "value": Conversation } | { "type": "read_transcript", "value": TranscriptPage } | { "type": "delete_conversation", "value": null } | { "type": "set_mode", "value": null } | { "type": "send", "value": null } | { "type": "retry", "value": null } | { "type": "stop", "value": null } | { "type": "compact", "value": null } | { "type": "read_context", "value": ContextView } | { "type": "switch_branch", "value": null } | { "type": "answer", "value": null } | { "type": "answer_form", "value": null } | { "type": "rehearse", "value": Rehearsal } | { "type": "run_without_undo", "value": null } | { "type": "type_in_terminal", "value": null } | { "type": "move_to_background", "value": null } | { "type": "stop_job", "value": null } | { "type": "read_output", "value": OutputPage } | { "type": "search_output", "value": OutputMatches } | { "type": "read_model_view", "value": ModelView } | { "type": "highlight", "value": Array<Array<Span>> } | { "type": "storage_use", "value": StorageUse } | { "type": "clear_outputs", "value": StorageUse } | { "type": "list_changes", "value": Array<FileChange> } | { "type": "read_diff", "value": DiffPage } | { "type": "plan_undo", "value": UndoPlan } | { "type": "undo", "value": UndoReport } | { "type": "read_permissions", "value": PermissionsPage } | { "type": "add_rule", "value": null } | { "type": "remove_rule", "value": null } | { "type": "set_grants", "value": null } | { "type": "check", "value": Check };
 
-export type Request = { "type": "overview", } | { "type": "open_project", folder: string, } | { "type": "open_tour", } | { "type": "trust_project", project: string, trusted: boolean, } | { "type": "track_anyway", project: string, } | { "type": "list_tools", project: string, } | { "type": "list_providers", } | { "type": "list_models", setup: ProviderSetup, } | { "type": "set_up_provider", setup: ProviderSetup, } | { "type": "new_conversation", project: string, mode: Mode, } | { "type": "read_transcript", conversation: number, before: EntryId | null, } | { "type": "delete_conversation", conversation: number, } | { "type": "set_mode", conversation: number, mode: Mode, } | { "type": "send", conversation: number, text: string, replacing: EntryId | null, } | { "type": "retry", conversation: number, } | { "type": "stop", conversation: number, } | { "type": "switch_branch", entry: EntryId, } | { "type": "answer", calls: Array<EntryId>, answer: Answer, } | { "type": "rehearse", call: EntryId, } | { "type": "run_without_undo", call: EntryId, } | { "type": "type_in_terminal", call: EntryId, data: string, } | { "type": "move_to_background", call: EntryId, } | { "type": "stop_job", conversation: number, job: string, } | { "type": "read_output", call: EntryId, first_line: number, count: number, } | { "type": "search_output", call: EntryId, text: string, } | { "type": "read_model_view", call: EntryId, } | { "type": "highlight", language: string, code: string, } | { "type": "storage_use", } | { "type": "clear_outputs", } | { "type": "list_changes", source: ChangeSource, } | { "type": "read_diff", source: ChangeSource, path: string, first_row: number, count: number, } | { "type": "plan_undo", scope: UndoScope, } | { "type": "undo", scope: UndoScope, files: Array<PlannedFile>, } | { "type": "read_permissions", project: string, } | { "type": "add_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "remove_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "set_grants", project: string, grants: SandboxGrants, } | { "type": "check", project: string, mode: Mode, tool: string, input: string, };
+export type Request = { "type": "overview", } | { "type": "open_project", folder: string, } | { "type": "open_tour", } | { "type": "trust_project", project: string, trusted: boolean, } | { "type": "track_anyway", project: string, } | { "type": "list_tools", project: string, } | { "type": "switch_tool", project: string, tool: string, on: boolean, } | { "type": "run_tool", project: string, mode: Mode, tool: string, input: string, } | { "type": "list_commands", project: string, } | { "type": "list_servers", project: string, } | { "type": "read_server_log", project: string, name: string, } | { "type": "add_server", project: string, file: RuleFile, name: string, json: string, } | { "type": "remove_server", project: string, name: string, } | { "type": "restart_server", project: string, name: string, } | { "type": "sign_in", project: string, name: string, } | { "type": "list_providers", } | { "type": "list_models", setup: ProviderSetup, } | { "type": "set_up_provider", setup: ProviderSetup, } | { "type": "new_conversation", project: string, mode: Mode, } | { "type": "read_transcript", conversation: number, before: EntryId | null, } | { "type": "delete_conversation", conversation: number, } | { "type": "set_mode", conversation: number, mode: Mode, } | { "type": "send", conversation: number, text: string, replacing: EntryId | null, } | { "type": "retry", conversation: number, } | { "type": "stop", conversation: number, } | { "type": "compact", conversation: number, } | { "type": "read_context", conversation: number, } | { "type": "switch_branch", entry: EntryId, } | { "type": "answer", calls: Array<EntryId>, answer: Answer, } | { "type": "answer_form", call: EntryId, answer: FormAnswer, } | { "type": "rehearse", call: EntryId, } | { "type": "run_without_undo", call: EntryId, } | { "type": "type_in_terminal", call: EntryId, data: string, } | { "type": "move_to_background", call: EntryId, } | { "type": "stop_job", conversation: number, job: string, } | { "type": "read_output", call: EntryId, first_line: number, count: number, } | { "type": "search_output", call: EntryId, text: string, } | { "type": "read_model_view", call: EntryId, } | { "type": "highlight", language: string, code: string, } | { "type": "storage_use", } | { "type": "clear_outputs", } | { "type": "list_changes", source: ChangeSource, } | { "type": "read_diff", source: ChangeSource, path: string, first_row: number, count: number, } | { "type": "plan_undo", scope: UndoScope, } | { "type": "undo", scope: UndoScope, files: Array<PlannedFile>, } | { "type": "read_permissions", project: string, } | { "type": "add_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "remove_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "set_grants", project: string, grants: SandboxGrants, } | { "type": "check", project: string, mode: Mode, tool: string, input: string, };
 
 export type RowKind = "context" | "added" | "removed";
 
@@ -404,6 +439,27 @@ digest: boolean,
  */
 capped: boolean, };
 
+/**
+ * The newest lines, with secrets masked.
+ */
+export type ServerLog = { stderr: Array<string>, traffic: Array<Traffic>, };
+
+export type ServerStatus = { "type": "held", reason: string, } | { "type": "starting" } | { "type": "ready", tools: number, protocol: string, problems: Array<string>, } | { "type": "needs_sign_in" } | { "type": "failed", reason: string, };
+
+export type ServerView = { name: string, 
+/**
+ * The file that names it.
+ */
+source: string, 
+/**
+ * Its command line or URL, as written, with no variable expanded.
+ */
+target: string, 
+/**
+ * It is in Belay's own settings, so it can be removed here.
+ */
+removable: boolean, status: ServerStatus, };
+
 export type SetupReport = { model: ModelChoice, 
 /**
  * Such as that there is no keychain, so the key lasts only until the app quits.
@@ -411,6 +467,15 @@ export type SetupReport = { model: ModelChoice,
 warning: string | null, };
 
 export type SkippedFile = { path: string, reason: string, };
+
+/**
+ * A command, skill or MCP prompt. A message that starts with `/name` runs it.
+ */
+export type SlashCommand = { name: string, description: string, argument_hint: string | null, source: string, 
+/**
+ * Another of the same name wins.
+ */
+shadowed: boolean, };
 
 export type Span = { text: string, token: Token | null, 
 /**
@@ -420,6 +485,10 @@ changed: boolean, };
 
 export type StorageUse = { output_bytes: number, version_bytes: number, };
 
+export type Task = { text: string, status: TaskStatus, };
+
+export type TaskStatus = "open" | "active" | "done";
+
 /**
  * A class of syntax. The window's theme picks the colour.
  */
@@ -428,7 +497,19 @@ export type Token = "keyword" | "string" | "comment" | "constant" | "function" |
 /**
  * A tool in the pool, offered or not.
  */
-export type ToolListing = { name: string, description: string, schema: JsonValue, tokens: number, 
+export type ToolListing = { name: string, description: string, schema: JsonValue, 
+/**
+ * The MCP server that supplies it. Absent for a built-in.
+ */
+server: string | null, 
+/**
+ * What it may do, in a few words.
+ */
+safety: string, tokens: number, 
+/**
+ * The model gets only its name until it asks for the rest.
+ */
+deferred: boolean, switched_off: boolean, 
 /**
  * Why the model does not get it.
  */
@@ -444,6 +525,16 @@ prompt: string, };
  * How far undo covers what commands do in a project.
  */
 export type Tracking = { "type": "snapshotting", files: number, } | { "type": "ready" } | { "type": "too_large", reason: string, } | { "type": "failed", reason: string, };
+
+export type Traffic = { 
+/**
+ * Milliseconds since 1970.
+ */
+at: number, 
+/**
+ * From Belay to the server.
+ */
+sent: boolean, json: string, };
 
 /**
  * Part of a transcript, oldest entry first.

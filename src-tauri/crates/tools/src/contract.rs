@@ -57,6 +57,11 @@ pub trait Tool: Send + Sync + 'static {
         async { vec![Effect::Opaque] }
     }
 
+    /// Whether a call that only reads must still run alone, because later calls depend on it.
+    fn needs_order(&self, _input: &Self::Input) -> bool {
+        false
+    }
+
     /// The tool's own permission check. It can only tighten the engine's verdict.
     fn objection(&self, _input: &Self::Input) -> Option<Objection> {
         None

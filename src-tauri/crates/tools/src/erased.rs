@@ -35,6 +35,7 @@ pub trait BoundCall: Send + Sync {
     fn objection(&self) -> Option<Objection>;
     fn destructive(&self) -> Option<String>;
     fn can_rehearse(&self) -> bool;
+    fn needs_order(&self) -> bool;
     fn propose(&self, context: Context) -> BoxFuture<'_, Result<Option<Proposal>, ToolError>>;
     fn call(&self, context: Context) -> BoxFuture<'_, Result<Output, ToolError>>;
 }
@@ -131,6 +132,10 @@ impl<T: Tool> BoundCall for Bound<T> {
 
     fn destructive(&self) -> Option<String> {
         self.tool.destructive(&self.input)
+    }
+
+    fn needs_order(&self) -> bool {
+        self.tool.needs_order(&self.input)
     }
 
     fn can_rehearse(&self) -> bool {

@@ -108,6 +108,10 @@ impl Prepared {
         &self.decision
     }
 
+    pub fn is_concurrency_safe(&self) -> bool {
+        self.decision.read_only && !self.bound.needs_order()
+    }
+
     pub fn can_rehearse(&self) -> bool {
         self.bound.can_rehearse()
     }

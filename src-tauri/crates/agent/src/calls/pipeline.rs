@@ -173,7 +173,8 @@ impl Pipeline {
         };
 
         let decision = approved.call().decision();
-        executed.context.manner = if decision.read_only { Manner::Parallel } else { Manner::Alone };
+        executed.context.manner =
+            if approved.call().is_concurrency_safe() { Manner::Parallel } else { Manner::Alone };
         executed.context.confinement = decision.sandboxed.then(|| self.session.project.sandbox());
         card.show(CallState::Running { progress: Progress::default() });
         let started = Instant::now();

@@ -181,11 +181,8 @@ impl Kind {
     fn of(prepared: &Result<Prepared, ToolError>) -> Self {
         // A call that cannot run has no effects.
         let Ok(prepared) = prepared else { return Self::Reads };
-        if prepared.effects().is_empty() {
-            return Self::Errands;
-        }
-        if prepared.decision().read_only {
-            return Self::Reads;
+        if prepared.is_concurrency_safe() {
+            return if prepared.effects().is_empty() { Self::Errands } else { Self::Reads };
         }
         let written = prepared.effects().iter().map(|effect| match effect {
             Effect::Write(path) => Some(std::fs::canonicalize(path).unwrap_or_else(|_| path.clone())),
