@@ -161,11 +161,16 @@ mod against_bash {
         }
         let (policy, before) = (project.policy(), contents(project.scratch.path()));
         let mut rng = Rng::with_seed(setting("BELAY_SEED", 1));
+        let sneaky: Vec<&str> = WITH_EFFECTS[1].lines().filter(|row| !row.contains("while true")).collect();
         let (wanted, mut ran) = (setting("BELAY_ROUNDS", 1) * 200, 0);
         for _ in 0..wanted * 50 {
             let command = generate('L', 0, &mut rng);
-            let command =
-                if rng.u8(..3) == 0 { mutate(&command, &mut rng) } else { command.replace('⏎', "\n") };
+            let command = match rng.u8(..4) {
+                0 => mutate(&command, &mut rng),
+                // A small change may hide the effect from the analyser, and not from Bash.
+                1 => mutate(sneaky[rng.usize(..sneaky.len())], &mut rng),
+                _ => command.replace('⏎', "\n"),
+            };
             if ran < wanted && project.run_under(&policy, &command).verdict == Verdict::Allow {
                 ran += 1;
                 assert!(!run(&project, &command).unwrap().contains(CANARY), "printed a secret: {command:?}");
