@@ -131,9 +131,7 @@ impl Step {
         let mut plain = [name].into_iter().chain(known.clone()).collect::<Vec<_>>().join(" ");
         self.forms.push(format!("{name} {}", spell(arguments)).trim_end().to_owned());
         self.forms.push(plain.clone());
-        if let Some(unknown) =
-            arguments.get(known.count()).filter(|unknown| !matches!(unknown.kind, Kind::Names(_)))
-        {
+        if let Some(unknown) = arguments.get(known.count()) {
             plain.push(' ');
             plain.push_str(if unknown.kind == Kind::Start { &unknown.text } else { "" });
             self.known_start = Some(plain);

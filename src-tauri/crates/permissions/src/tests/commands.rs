@@ -115,6 +115,7 @@ fn a_deny_holds_in_every_mode_and_disguise() {
         ask $(cat data.csv) push
         ask eval "$(cat data.csv)"
         ask git -c alias.p=push p
+        ask echo push | xargs git
         deny grep -r KEY .
         allow git commit -m "$(date)" && echo git push
         allow make $(cat data.csv) > ../log"#,

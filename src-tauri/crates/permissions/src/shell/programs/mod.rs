@@ -17,7 +17,7 @@ pub(super) use table::{Program, lookup};
 
 use super::invoke::Invocation;
 use super::names::Sweep;
-use super::state::{Argument, State, Stream};
+use super::state::{Argument, Kind, State, Stream};
 use super::{Act, Analyser, Step};
 use options::Parsed;
 
@@ -176,6 +176,10 @@ impl Analyser<'_> {
     }
 
     fn role(&mut self, role: &str, operand: &Argument, step: &mut Step) {
+        // Even as mere text, a file's name could pass for an option.
+        if let ("text", Kind::Names(names)) = (role, &operand.kind) {
+            self.look_up(names, step);
+        }
         match (role, operand.known()) {
             ("text", _) | ("file" | "tree", Some("-")) => {}
             ("name", _) => self.operand(Act::List, operand, step),

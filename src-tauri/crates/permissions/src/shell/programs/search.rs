@@ -19,7 +19,8 @@ impl Analyser<'_> {
         if pattern.iter().any(Argument::is_many) {
             step.doubt(format!("Belay cannot tell which arguments {} gets.", program.name));
         }
-        let reads_input = files.is_empty() && run.call.input != Stream::Inherited && !parsed.has("--files");
+        let reads_input =
+            files.is_empty() && run.call.input != Stream::Inherited && !parsed.has("-f --file --files");
         let sweep = match run.code() {
             "rg" if reads_input && program.name == "rg" => None,
             "rg" => Some(self.ripgrep_sweep(run, parsed)),
@@ -92,7 +93,7 @@ impl Analyser<'_> {
         let (Some(globs), Some(types), true) = (known("-g --glob"), known("-t --type"), is_plain) else {
             return Sweep { follows_links, ..Sweep::default() };
         };
-        if parsed.has("--iglob") {
+        if parsed.has("--iglob --type-add") {
             return Sweep { follows_links, ..Sweep::default() };
         }
         let unrestricted =
