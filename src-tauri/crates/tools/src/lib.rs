@@ -3,7 +3,7 @@
 //! define ([`Tool`]) -> register and filter ([`Registry`]) -> validate ([`Prepared`]) ->
 //! permit and run ([`Approved`]) -> budget ([`Budgeted`]).
 //!
-//! Nothing here names a concrete tool or sees a conversation.
+//! Nothing here sees a conversation, or names a concrete tool other than the search for deferred ones.
 
 mod budget;
 mod context;
@@ -15,6 +15,7 @@ mod liaison;
 mod output;
 mod registry;
 mod schema;
+mod search;
 mod seen;
 
 pub use budget::*;

@@ -8,7 +8,8 @@ use belay_protocol::ToolListing;
 use belay_protocol::message::ToolSpec;
 
 use crate::dispatch::{SEARCH_TOOL, dispatcher_spec};
-use crate::{AnyTool, DeferredTool, Offer, ToolError};
+use crate::search::ToolSearch;
+use crate::{AnyTool, DeferredTool, Offer, ToolError, erase};
 
 /// Every tool that this build has, or that a server supplies.
 #[derive(Default)]
@@ -50,6 +51,7 @@ enum Place {
 impl Registry {
     /// Built-ins come first and each part is sorted, so that the cached prefix is stable.
     pub fn new(mut pool: Pool, filter: Filter) -> Self {
+        pool.built_in.push(erase(ToolSearch));
         pool.built_in.sort_by(|a, b| a.name().cmp(b.name()));
         pool.others.sort_by(|a, b| a.name().cmp(b.name()));
         let mut offer = Offer {
@@ -98,7 +100,10 @@ impl Registry {
                 Err(format!("The tool {shown} is not available: {reason}. Use one of: {}.", tools()).into())
             }
             Some(entry) => Ok(&entry.tool),
-            None => Err(format!("There is no tool named `{shown}`. Use one of: {}.", tools()).into()),
+            None => {
+                let more = if self.offer.deferred.is_empty() { "" } else { " A search finds the others." };
+                Err(format!("There is no tool named `{shown}`. Use one of: {}.{more}", tools()).into())
+            }
         }
     }
 
