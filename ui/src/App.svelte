@@ -8,7 +8,7 @@
   import Sidebar from './frame/Sidebar.svelte';
   import Permissions from './pages/Permissions.svelte';
   import Settings from './pages/Settings.svelte';
-  import Tools from './pages/Tools.svelte';
+  import Tools from './pages/tools/Tools.svelte';
   import Welcome from './pages/Welcome.svelte';
   import Panel from './panel/Panel.svelte';
   import { app } from './state/app.svelte';
@@ -16,7 +16,7 @@
   import { t } from './strings';
   import Transcript from './transcript/Transcript.svelte';
 
-  const panel = $derived(view.page === 'conversation' ? view.panel : null);
+  const panel = $derived(view.panel);
   const path = $derived(app.project?.path);
 </script>
 
@@ -39,7 +39,7 @@
         {:else}
           <div class="page">
             <div class="column">
-              {#if view.page === 'tools'}<Tools project={app.project.path} />
+              {#if view.page === 'tools'}<Tools project={app.project} />
               {:else if view.page === 'permissions'}<Permissions project={app.project} />
               {:else}<Settings />{/if}
             </div>
@@ -47,7 +47,7 @@
         {/if}
       {/key}
     </main>
-    {#if panel && app.transcript}<Panel {panel} transcript={app.transcript} />{/if}
+    {#if panel}<Panel {panel} transcript={view.page === 'conversation' ? app.transcript : null} />{/if}
   {:else if app.started}
     <main><Welcome /></main>
   {/if}
@@ -63,7 +63,7 @@
 
 <style>
   .window {
-    --panel-width: clamp(370px, 33vw, 760px);
+    --panel-width: clamp(390px, 33vw, 760px);
     display: flex;
     height: 100%;
   }

@@ -1,6 +1,6 @@
 // Every word that the window itself shows, and how figures are written.
 
-import type { GroupLabel, Meter, SavedOutput } from './backend';
+import type { GroupLabel, Meter, SavedOutput, ServerStatus, ServerView } from './backend';
 
 const locale = 'en';
 const number = (value: number) => value.toLocaleString(locale);
@@ -19,12 +19,19 @@ function bytes(value: number): string {
 }
 
 function duration(millis: number): string {
-  if (millis < 1000) return `${millis} ms`;
+  if (millis < 1000) return `${millis || '<1'} ms`;
   const seconds = Math.round(millis / 1000);
   return seconds < 60 ? `${tenths(millis / 1000)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
 const tokens = (value: number) => `${compact(value)} ${value === 1 ? 'token' : 'tokens'}`;
+
+const cached = (meter: Meter) => (meter.input > 0 ? [`${Math.round((100 * meter.cached) / meter.input)}% cached`] : []);
+const price = ({ dollars }: Meter) =>
+  dollars === null ? [] : [dollars > 0 && dollars < 0.005 ? '<$0.01' : `$${dollars.toFixed(2)}`];
+const usage = (meter: Meter) =>
+  [`${tokens(meter.input)} in`, ...cached(meter), `${compact(meter.output)} out`, ...price(meter)].join(' · ');
+const used = (meter: Meter) => `${compact(meter.context_used)} of ${compact(meter.context_limit)} tokens`;
 
 export const t = {
   name: 'Belay',
@@ -37,6 +44,8 @@ export const t = {
   loading: 'Loading…',
   tryAgain: 'Try again',
   andMore: (more: number) => `and ${number(more)} more`,
+  showMore: (left: number) => `Show more (${number(left)} left)`,
+  time: (at: number) => new Date(at).toLocaleTimeString(locale, { hourCycle: 'h23' }),
   moment: (at: number) => new Date(at).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' }),
 
   welcome: {
@@ -66,18 +75,34 @@ export const t = {
     delete: (title: string) => `Delete ${title}`,
   },
   pages: { tools: 'Tools', permissions: 'Permissions', settings: 'Settings' },
-  activity: { idle: 'Done', working: 'Working', asking: 'Waiting for you', retrying: 'Retrying', failed: 'Failed' },
+  activity: {
+    idle: 'Done',
+    working: 'Working',
+    compacting: 'Compacting',
+    asking: 'Waiting for you',
+    retrying: 'Retrying',
+    failed: 'Failed',
+  },
 
-  meter: (meter: Meter) =>
-    [
-      `${compact(meter.context_used)} of ${compact(meter.context_limit)} tokens`,
-      ...(meter.input > 0 ? [`${Math.round((100 * meter.cached) / meter.input)}% cached`] : []),
-      ...(meter.dollars === null
-        ? []
-        : [meter.dollars > 0 && meter.dollars < 0.005 ? '<$0.01' : `$${meter.dollars.toFixed(2)}`]),
-    ].join(' · '),
-  meterDetail: (meter: Meter) =>
-    `In all: ${number(meter.input)} tokens in (${number(meter.cached)} cached), ${number(meter.output)} out`,
+  meter: (meter: Meter) => [used(meter), ...cached(meter), ...price(meter)].join(' · '),
+  context: {
+    open: 'Inspect the context',
+    used,
+    inAll: (meter: Meter) => `In all: ${usage(meter)}`,
+    hint: 'What the next request holds. These sizes are estimates.',
+    causes: {
+      prompt: 'System prompt',
+      instructions: 'Instructions',
+      tools: 'Tool definitions',
+      user: 'Your messages',
+      model: 'Replies and calls',
+      result: 'Tool results',
+    },
+    request: 'The exact request',
+    copy: 'Copy the request',
+    compact: 'Compact',
+    compactHint: 'Have the model go on from a summary. The full history stays here.',
+  },
 
   banners: {
     tour: 'This is the tour.',
@@ -101,6 +126,9 @@ export const t = {
     latest: 'Jump to latest',
     thinking: 'Thinking',
     working: 'Working…',
+    compacting: 'Writing a summary to make room…',
+    compacted: 'Compacted into a summary',
+    compactedHint: 'From here on, the model has this summary in place of what came before.',
     retrying: (attempt: number, millis: number) => `Trying again in ${duration(millis)} (attempt ${attempt}).`,
     retry: 'Retry',
     queue: (calls: number) => `${count(calls, 'more call')} queued`,
@@ -138,6 +166,8 @@ export const t = {
       streaming: 'Being written',
       queued: 'Queued',
       asking: 'Waiting for you',
+      questioning: 'Waiting for you',
+      delegating: 'Subagent at work',
       snapshotting: 'Waiting for the snapshot',
       running: 'Running',
       succeeded: 'Succeeded',
@@ -146,6 +176,9 @@ export const t = {
       interrupted: 'Interrupted',
     },
     cost: (millis: number, used: number) => `${duration(millis)} · ${tokens(used)}`,
+    round: (meter: Meter) => `The request that made this call: ${usage(meter)}`,
+    earlier: 'Show earlier steps',
+    otherSteps: (calls: number) => count(calls, 'other call'),
     parallel: 'in parallel',
     otherCalls: { verb: 'Made', one: 'call', many: 'calls' },
     group: (parts: [GroupLabel, number][]) =>
@@ -205,6 +238,29 @@ export const t = {
     denyTicked: (calls: number) => `Deny ${count(calls, 'call')}`,
   },
 
+  form: {
+    label: 'Question',
+    asks: (server: string | null) => (server === null ? 'The model asks' : `The MCP server “${server}” asks`),
+    ownWords: 'Or answer in your own words',
+    send: 'Answer',
+    decline: 'Decline',
+    open: (host: string) => `Open ${host}`,
+    linkHint: 'Nothing is loaded until you open it, in your own browser.',
+    badLink: 'This is not a web address, so it cannot be opened.',
+    required: 'required',
+    unset: 'Not set',
+    yesNo: (yes: boolean) => (yes ? 'Yes' : 'No'),
+    json: 'JSON',
+    formats: { date: 'YYYY-MM-DD', 'date-time': 'YYYY-MM-DDThh:mm:ssZ' } as Record<string, string>,
+    notJson: (field: string) => `“${field}” must be JSON, such as ["a", "b"] or {"key": 1}.`,
+  },
+
+  tasks: {
+    label: 'Tasks',
+    progress: (done: number, all: number) => `Tasks: ${number(done)} of ${number(all)} done`,
+    statuses: { open: 'To do', active: 'In progress', done: 'Done' },
+  },
+
   changes: {
     kinds: { created: 'new', modified: 'changed', deleted: 'deleted', mode: 'mode changed' },
     observed: (files: number) => `${count(files, 'file')} changed while this ran`,
@@ -246,7 +302,10 @@ export const t = {
 
   composer: {
     label: 'Message',
-    placeholder: 'Ask a question or describe a change',
+    placeholder: 'Ask, or describe a change · / for commands',
+    commands: 'Commands and skills',
+    noCommands: 'No commands yet. Each Markdown file in .claude/commands becomes one.',
+    shadowed: (source: string) => `Hidden by another of this name. From ${source}`,
     send: 'Send',
     stop: 'Stop',
     stopHint: 'Stop (Escape)',
@@ -272,7 +331,7 @@ export const t = {
   panel: {
     label: 'Side panel',
     close: 'Close side panel',
-    tabs: { output: 'Full output', model: 'What the model got', changes: 'Changes' },
+    tabs: { output: 'Full output', model: 'What the model got', changes: 'Changes', context: 'Context' },
     pickCard: 'Choose “Open in side panel” on a finished card to see it here.',
     search: 'Search the output',
     searching: 'Searching…',
@@ -301,7 +360,7 @@ export const t = {
     keyMissing: (variable: string | null) =>
       `Kept in your system’s keychain${variable ? `. Or set ${variable} and restart Belay` : ''}.`,
     keyVariable: (variable: string) => `Leave empty to use the key in ${variable}.`,
-    keyKept: 'Leave empty to use the key in your keychain.',
+    keyKept: 'Leave empty to keep the key that you gave before.',
     keyNotNeeded: 'Leave empty unless your server asks for one.',
     model: 'Model',
     modelHint: 'Type any model id',
@@ -347,9 +406,54 @@ export const t = {
   },
 
   tools: {
-    hint: 'What the model can use in this project, as it is described to the model.',
-    none: 'No tools are on offer. Look for deny rules under Permissions.',
+    totals: (loaded: number, cost: number, deferred: number, hidden: number) =>
+      `${number(loaded)} in every request (${tokens(cost)}), ${number(deferred)} deferred, ${number(hidden)} left out.`,
+    search: 'Search by name or description',
+    none: 'No tool matches.',
+    deferred: 'deferred',
+    deferredHint: 'It costs these tokens only once the model has asked for it.',
+    offer: (tool: string) => `Offer ${tool} to the model`,
+    source: (server: string | null) => (server === null ? 'Built in' : `From the MCP server “${server}”`),
+    schema: 'Input schema',
+    try: 'Try it',
+    run: 'Run',
+    runHint: 'Runs for real, and asks first unless your rules allow it.',
     leftOut: (why: string) => `Left out: ${why}`,
+  },
+
+  servers: {
+    title: 'MCP servers',
+    hint: 'Programs and services that bring more tools. Their calls ask like any other.',
+    label: (name: string) => `Server ${name}`,
+    status: (status: ServerStatus) =>
+      status.type === 'ready'
+        ? count(status.tools, 'tool')
+        : { held: 'Not started', starting: 'Starting…', needs_sign_in: 'Signed out', failed: 'Failed' }[status.type],
+    source: (file: string, protocol: string | null) => `From ${file}${protocol ? ` · protocol ${protocol}` : ''}`,
+    addFirst: 'Add a server…',
+    add: 'Add server',
+    name: 'Name',
+    target: 'Command or URL',
+    targetHint: 'For variables or headers, paste the server’s JSON: {"command": …, "args": […], "env": {…}}',
+    openQuote: 'A quote in the command is never closed.',
+    restart: 'Restart',
+    signIn: 'Sign in',
+    approve: 'Approve…',
+    trusting: {
+      title: 'Trust this folder?',
+      hint: 'Its rules come into force, and all of its MCP servers start with your rights, among them:',
+      action: 'Trust this folder',
+    },
+    removing: ({ name, source }: ServerView) => ({
+      title: `Remove ${name}?`,
+      hint: `It stops, and its entry goes from ${source}.`,
+      action: 'Remove',
+    }),
+    stderr: 'Standard error',
+    traffic: 'Traffic, newest first',
+    direction: (sent: boolean) => (sent ? 'sent' : 'received'),
+    refresh: 'Refresh',
+    nothing: 'Nothing so far.',
   },
 
   permissions: {

@@ -10,7 +10,7 @@
 
   const grouped = $derived(calls.length > 1);
   const cards = $derived(calls.map(({ body }) => body.card));
-  const asks = ({ body }: Call) => Number(body.card.state.type === 'asking');
+  const asks = ({ body }: Call) => Number(['asking', 'questioning'].includes(body.card.state.type));
   /** Questions come last, where the eye is, however long the group. */
   const ordered = $derived(calls.toSorted((a, b) => asks(a) - asks(b)));
   const outcomes = $derived(cards.flatMap(({ state }) => (state.type === 'done' ? [state.outcome] : [])));

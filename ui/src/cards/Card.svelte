@@ -3,15 +3,16 @@
   import Icon from '../controls/Icon.svelte';
   import IconButton from '../controls/IconButton.svelte';
   import Counts from '../diff/Counts.svelte';
-  import { app } from '../state/app.svelte';
   import { perform, view } from '../state/view.svelte';
   import { t } from '../strings';
   import Exact from '../text/Exact.svelte';
   import Prompt from './Prompt.svelte';
+  import Question from './Question.svelte';
   import Result from './Result.svelte';
   import Running from './Running.svelte';
   import { stageOf } from './stage';
   import StageIcon from './StageIcon.svelte';
+  import Steps from './Steps.svelte';
 
   const { id, card, grouped }: { id: EntryId; card: Card; grouped: boolean } = $props();
 
@@ -26,18 +27,23 @@
       Boolean(changes?.total || changes?.uncovered.length || (outcome?.saved && !grouped)),
   );
   const key = $derived(`${card.state.type} ${id}`);
-  const open = $derived(app.transcript?.unfolded.get(key) ?? noteworthy);
-  const unfold = (open: boolean) => app.transcript?.unfolded.set(key, open);
+  const open = $derived(view.unfolded.get(key) ?? noteworthy);
+  const unfold = (open: boolean) => view.unfolded.set(key, open);
   /** The heading may cut the target short, so a card opened by hand gives it in full. */
   const spelledOut = $derived(
-    app.transcript?.unfolded.get(key) &&
-      (card.intent.note || card.intent.target.length > 30 || (!outcome && stage !== 'running')),
+    view.unfolded.get(key) &&
+      (card.intent.note ||
+        card.intent.target.length > 30 ||
+        (!outcome && stage !== 'running' && stage !== 'delegating')),
   );
-  const slim = $derived(grouped && !open && stage !== 'asking');
+  const slim = $derived(grouped && !open && !['asking', 'questioning', 'delegating'].includes(stage));
 </script>
 
 <article
-  class={['card', { box: !slim, grouped, slim, shown: view.panel?.call === id && view.panel.tab !== 'changes' }]}
+  class={[
+    'card',
+    { box: !slim, grouped, slim, shown: view.panel?.call === id && ['output', 'model'].includes(view.panel.tab) },
+  ]}
   aria-label="{card.tool} {card.intent.target}"
   data-tool={card.tool}
   data-state={card.state.type}
@@ -45,6 +51,9 @@
 >
   {#if card.state.type === 'asking'}
     <Prompt {id} {card} prompt={card.state.prompt} />
+  {:else if card.state.type === 'questioning'}
+    <!-- One call may ask several times, and no answer may carry over. -->
+    {#key JSON.stringify(card.state.form)}<Question {id} tool={card.tool} form={card.state.form} />{/key}
   {:else}
     <div class="heading">
       <button class="row grow" aria-expanded={open} onclick={() => unfold(!open)}>
@@ -62,7 +71,9 @@
             {:else if slim}
               {summary}
             {:else}
-              {summary}<span class={['cost', { after: summary }]}>{t.card.cost(outcome.millis, outcome.tokens)}</span>
+              {summary}<span class={['cost', { after: summary }]} title={outcome.round && t.card.round(outcome.round)}>
+                {t.card.cost(outcome.millis, outcome.tokens)}
+              </span>
             {/if}
           {:else}
             {t.card.states[stage]}
@@ -92,8 +103,13 @@
       </div>
     {:else if card.state.type === 'running'}
       <Running {id} progress={card.state.progress} {open} {unfold} />
+    {:else if card.state.type === 'delegating'}
+      <div class="part steps"><Steps conversation={card.state.subagent} whole={open} grouped /></div>
     {:else if outcome && !slim}
       <Result {id} {outcome} {open} {edited} />
+      {#if outcome.round && view.unfolded.get(key)}<p class="part foot">
+          <small>{t.card.round(outcome.round)}</small>
+        </p>{/if}
     {/if}
   {/if}
 </article>
@@ -107,7 +123,7 @@
     margin: 4px 6px;
     border-radius: 8px;
   }
-  .card[data-state='asking'] {
+  .card:is([data-state='asking'], [data-state='questioning']) {
     border-color: var(--warn-edge);
   }
   .shown:not(.slim) {
@@ -154,6 +170,9 @@
   }
   .after::before {
     content: ' · ';
+  }
+  .card :global(.steps) {
+    padding-block: 4px;
   }
   .intent {
     max-height: 200px;

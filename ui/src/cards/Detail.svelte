@@ -6,6 +6,7 @@
   import Code from '../text/Code.svelte';
   import Exact from '../text/Exact.svelte';
   import Log from './Log.svelte';
+  import Steps from './Steps.svelte';
 
   const { id, detail, failed }: { id: EntryId; detail: Detail; failed: boolean } = $props();
 </script>
@@ -36,6 +37,9 @@
     {/each}
     {#if detail.more}<small>{t.andMore(detail.more)}</small>{/if}
   </div>
+{:else if detail.type === 'subagent'}
+  <div class="steps"><Steps conversation={detail.conversation} whole grouped /></div>
+  {#if failed}<pre class="part padded bad">{detail.text}</pre>{/if}
 {:else if detail.type === 'log'}
   <Log lines={detail.lines} {failed} jump={(line) => (view.panel = { tab: 'output', call: id, line })} />
 {/if}

@@ -12,6 +12,7 @@
   import { t } from '../strings';
   import Exact from '../text/Exact.svelte';
   import Asked from './Asked.svelte';
+  import Asking from './Asking.svelte';
   import Log from './Log.svelte';
 
   const { id, card, prompt }: { id: EntryId; card: Card; prompt: Prompt } = $props();
@@ -37,12 +38,7 @@
 </script>
 
 <div role="group" aria-label={t.prompt.label}>
-  <div class="question row">
-    <span class="dot"></span>
-    <strong>{prompt.question}</strong>
-    <span class="clip muted">{card.intent.note}</span>
-    <small class="push">{card.tool}</small>
-  </div>
+  <Asking question={prompt.question} note={card.intent.note} tool={card.tool} />
   <div class="words"><Asked preview={prompt.preview} /></div>
   {#if prompt.preview.type === 'change'}
     {#key prompt}<Diff source={{ type: 'pending', call: id }} path={prompt.preview.file.path} />{/key}
@@ -90,45 +86,29 @@
       <button class="button danger" onclick={deny}>{t.prompt.deny}</button>
       <button class="button" onclick={keepAsking}>{t.cancel}</button>
     {:else}
-      <button class="button primary" onclick={() => answer({ type: 'once' })}>{t.prompt.once}</button>
-      {#if prompt.rules.length}
-        {#if app.project?.trusted}
-          <button class="button" onclick={() => answer({ type: 'always' })}>
-            <span>{t.prompt.always} <code><Exact text={prompt.rules.join(', ')} /></code></span>
+      <div class="allow row wrap grow">
+        <button class="button primary" onclick={() => answer({ type: 'once' })}>{t.prompt.once}</button>
+        {#if prompt.rules.length}
+          {#if app.project?.trusted}
+            <button class="button" onclick={() => answer({ type: 'always' })}>
+              <span>{t.prompt.always} <code><Exact text={prompt.rules.join(', ')} /></code></span>
+            </button>
+          {/if}
+          <button
+            class="button"
+            title={t.prompt.conversationHint(prompt.rules)}
+            onclick={() => answer({ type: 'conversation' })}
+          >
+            {t.prompt.conversation}
           </button>
         {/if}
-        <button
-          class="button"
-          title={t.prompt.conversationHint(prompt.rules)}
-          onclick={() => answer({ type: 'conversation' })}
-        >
-          {t.prompt.conversation}
-        </button>
-      {/if}
-
-      <button class="button push" onclick={() => (denying = true)}>{t.prompt.denyFirst}</button>
+      </div>
+      <button class="button deny" onclick={() => (denying = true)}>{t.prompt.denyFirst}</button>
     {/if}
   </fieldset>
 </div>
 
 <style>
-  .question {
-    min-height: 34px;
-    padding: 4px 12px;
-    background: var(--warn-wash);
-  }
-  .question strong {
-    flex: none;
-    max-width: 80%;
-  }
-  .dot {
-    flex: none;
-    width: 8px;
-    height: 8px;
-    margin-inline: 3px;
-    border-radius: 50%;
-    background: var(--warn-edge);
-  }
   .words {
     padding: 8px 12px;
     overflow-wrap: anywhere;
@@ -150,6 +130,12 @@
   .rehearsal p {
     padding: 3px 12px;
     row-gap: 0;
+  }
+  .allow {
+    row-gap: 5px;
+  }
+  .deny {
+    align-self: start;
   }
   input {
     color: var(--ink);

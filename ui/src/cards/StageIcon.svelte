@@ -9,6 +9,8 @@
     streaming: ['pencil', 'muted'],
     queued: ['clock', 'muted'],
     asking: ['clock', 'warn'],
+    questioning: ['clock', 'warn'],
+    delegating: ['spinner', 'muted'],
     snapshotting: ['clock', 'muted'],
     running: ['spinner', 'muted'],
     succeeded: ['check', 'good'],

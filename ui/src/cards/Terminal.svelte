@@ -33,15 +33,17 @@
     terminal.attachCustomKeyEventHandler((event) => !(event.key === 'Tab' && event.shiftKey));
 
     // The frame is lower than the terminal.
-    const showCursor = () => {
-      frame.scrollTop = ((terminal.buffer.active.cursorY + 2) * screen.offsetHeight) / ROWS - frame.clientHeight;
-    };
-    const { past, stop } = watchTerminal(id, (data) => terminal.write(data, showCursor));
+    let shownRow = 0;
+    terminal.onWriteParsed(() => {
+      const row = terminal.buffer.active.cursorY;
+      if (row !== shownRow) frame.scrollTop = ((row + 2) * screen.offsetHeight) / ROWS - frame.clientHeight;
+      shownRow = row;
+    });
+    const { past, stop } = watchTerminal(id, (data) => terminal.write(data));
 
     // Keys are sent in order, and only after the replay: the terminal answers a program's old queries too.
     let typing: Promise<unknown> = Promise.resolve();
     terminal.write(past, () => {
-      showCursor();
       terminal.onData((data) => {
         if (document.activeElement !== terminal.textarea) return;
         typing = typing.then(() => perform({ type: 'type_in_terminal', call: id, data }));
@@ -64,6 +66,7 @@
     overflow: auto;
     background: #131517;
     color-scheme: dark;
+    contain: strict;
   }
   .frame:focus-within {
     outline: 2px solid var(--accent);
@@ -71,6 +74,9 @@
   }
   .screen {
     width: max-content;
+  }
+  .screen :global(.xterm-rows > div) {
+    content-visibility: auto;
   }
   .screen :global(.xterm-viewport) {
     background: none;

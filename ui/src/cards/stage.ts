@@ -6,8 +6,16 @@ export type Stage = Exclude<CallState['type'], 'done'> | CallStatus;
 
 export const stageOf = ({ state }: Card): Stage => (state.type === 'done' ? state.outcome.status : state.type);
 
+export const waitsForPerson = ({ state }: Card) =>
+  state.type === 'asking' ||
+  state.type === 'questioning' ||
+  state.type === 'snapshotting' ||
+  (state.type === 'running' && state.progress.waiting?.type === 'input');
+
 const MOST_TELLING: Stage[] = [
   'asking',
+  'questioning',
+  'delegating',
   'running',
   'snapshotting',
   'streaming',

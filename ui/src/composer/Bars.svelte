@@ -1,4 +1,4 @@
-<!-- @component What waits above the message box: a plan, several calls, background jobs. -->
+<!-- @component What waits above the message box: a plan, several calls, tasks, background jobs. -->
 <script lang="ts">
   import type { Mode } from '../backend';
   import { app } from '../state/app.svelte';
@@ -6,6 +6,7 @@
   import { perform, view, type PendingCall } from '../state/view.svelte';
   import { t } from '../strings';
   import Exact from '../text/Exact.svelte';
+  import Tasks from './Tasks.svelte';
 
   const { transcript }: { transcript: Transcript } = $props();
 
@@ -43,8 +44,9 @@
     <button class="link" onclick={() => (view.dialog = { type: 'answer', calls: pending })}>{t.prompt.together}</button>
   </div>
 {/if}
+{#if transcript.conversation.tasks.length}<Tasks tasks={transcript.conversation.tasks} />{/if}
 {#if transcript.jobs.length}
-  <details class="box">
+  <details class="box tray">
     <summary>{t.composer.jobs(transcript.jobs.filter((job) => job.running).length)}</summary>
     <ul>
       {#each transcript.jobs as job (job.id)}
@@ -80,20 +82,6 @@
   }
   .words {
     flex: 1 1 200px;
-  }
-  details {
-    font-size: 12.5px;
-  }
-  summary {
-    width: auto;
-    padding: 5px 12px;
-    outline-offset: -2px;
-  }
-  ul {
-    max-height: 22vh;
-    padding: 0;
-    overflow-y: auto;
-    list-style: none;
   }
   li {
     padding: 6px 12px;

@@ -6,11 +6,15 @@
   import { perform, view } from '../state/view.svelte';
   import { t } from '../strings';
   import Bars from './Bars.svelte';
+  import Commands from './Commands.svelte';
   import { MODES } from './modes';
 
   let sending = false;
+  let commands = $state<ReturnType<typeof Commands>>();
 
   const draft = $derived(app.drafts[app.draftKey] ?? '');
+  const typedCommand = $derived(/^\/(\S*)$/.exec(draft)?.[1]);
+  const project = $derived(app.project?.path);
   const model = $derived(app.project?.tour ? t.composer.scripted : app.overview?.model?.model);
   const modes = $derived(
     MODES.map((mode) => ({ ...t.modes[mode], checked: mode === app.mode, choose: () => app.setMode(mode) })),
@@ -36,7 +40,13 @@
     if (app.transcript?.busy) void perform({ type: 'stop', conversation: app.transcript.id });
   }
 
+  function chooseCommand(name: string) {
+    setDraft(`/${name} `);
+    view.messageBox?.focus();
+  }
+
   function onkeydown(event: KeyboardEvent) {
+    if (commands?.takeKey(event)) return event.preventDefault();
     if (!isSend(event)) return;
     event.preventDefault();
     void send();
@@ -48,6 +58,12 @@
 <div class="column stack">
   {#if app.transcript}<Bars transcript={app.transcript} />{/if}
   <div class="composer">
+    {#if project && typedCommand !== undefined}<Commands
+        bind:this={commands}
+        {project}
+        typed={typedCommand}
+        choose={chooseCommand}
+      />{/if}
     <!-- A hidden copy of the text gives the box its height, with no measuring on each key. -->
     <div class="text" data-copy={draft.slice(0, 4000)}>
       <textarea
@@ -95,6 +111,7 @@
     padding-block: 4px 14px;
   }
   .composer {
+    position: relative;
     padding: 0 10px 9px 12px;
     border: 1px solid var(--line);
     border-radius: 12px;
@@ -130,6 +147,10 @@
     outline: 0;
     background: none;
     resize: none;
+  }
+  textarea:placeholder-shown {
+    overflow: hidden;
+    white-space: nowrap;
   }
   .model {
     min-width: 0;

@@ -29,7 +29,7 @@
 </script>
 
 {#if !result}
-  <p class="empty">{t.loading}</p>
+  <p class="empty" aria-busy="true">{t.loading}</p>
 {:else if 'error' in result}
   <Failure message={result.error} retry={reload} />
 {:else}

@@ -40,6 +40,7 @@
     color: inherit;
     box-shadow: var(--shadow);
     overflow-wrap: anywhere;
+    scroll-padding-bottom: 140px;
   }
   dialog[open] {
     display: flex;

@@ -1,7 +1,7 @@
 <!-- @component One file's unified diff, paged from the core. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { request, type ChangeSource, type DiffPage } from '../backend';
+  import { request, type ChangeSource, type DiffPage, type DiffRow } from '../backend';
   import Failure from '../controls/Failure.svelte';
   import Lines from '../controls/Lines.svelte';
   import { Pages } from '../state/pages.svelte';
@@ -10,6 +10,9 @@
   import DiffLine from './DiffLine.svelte';
 
   const { source, path }: { source: ChangeSource; path: string } = $props();
+
+  /** A short diff wraps its lines, so that no change lies out of sight. A long one needs rows of one height. */
+  const MOST_WRAPPED_ROWS = 150;
 
   const pages = new Pages(
     (first_row, count) => request({ type: 'read_diff', source, path, first_row, count }),
@@ -23,33 +26,39 @@
   const severalHunks = $derived(Boolean(lastRow?.hunk) || pages.latest?.rows.length !== pages.latest?.total_rows);
 </script>
 
+{#snippet line(row: DiffRow, index: number)}
+  {const parted = $derived((pages.at(index - 1) ?? row).hunk !== row.hunk)}
+  <DiffLine {row} number={row.new_line ?? row.old_line} {parted}>
+    {#if source.type === 'call' && severalHunks && (parted || index === 0)}
+      {const call = $derived(source.call)}
+      <button class="link push" onclick={() => view.undo({ type: 'hunk', call, path, hunk: row.hunk })}>
+        {t.changes.undoHunk}
+      </button>
+    {/if}
+  </DiffLine>
+{/snippet}
+
 <div class="diff" style:--digits={digits}>
   <Failure message={pages.error} retry={() => pages.fill()} />
   {#if pages.latest}
     {const { note, total_rows } = $derived(pages.latest)}
     {#if note || !total_rows}<p class="empty">{note ?? t.changes.same}</p>{/if}
-    {#if total_rows}
+    {#if total_rows > MOST_WRAPPED_ROWS}
       <Lines
         label={t.changes.diff(path)}
         count={total_rows}
         at={(index) => pages.at(index)}
         want={(first, end) => pages.want(first, end)}
-      >
-        {#snippet line(row, index)}
-          {const parted = $derived((pages.at(index - 1) ?? row).hunk !== row.hunk)}
-          <DiffLine {row} number={row.new_line ?? row.old_line} {parted}>
-            {#if source.type === 'call' && severalHunks && (parted || index === 0)}
-              {const call = $derived(source.call)}
-              <button class="link push" onclick={() => view.undo({ type: 'hunk', call, path, hunk: row.hunk })}>
-                {t.changes.undoHunk}
-              </button>
-            {/if}
-          </DiffLine>
-        {/snippet}
-      </Lines>
+        {line}
+      />
+    {:else if total_rows}
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+      <div class="wrapped" role="group" aria-label={t.changes.diff(path)} tabindex="0">
+        {#each pages.latest.rows as row, index (index)}{@render line(row, index)}{/each}
+      </div>
     {/if}
   {:else if !pages.error}
-    <p class="empty">{t.loading}</p>
+    <p class="empty" aria-busy="true">{t.loading}</p>
   {/if}
 </div>
 
@@ -61,7 +70,19 @@
     flex-direction: column;
     min-height: 0;
   }
+  .wrapped {
+    max-height: var(--lines-height, none);
+    padding-bottom: 6px;
+    overflow-y: auto;
+  }
+  .wrapped :global(.line) {
+    height: auto;
+    min-height: 20px;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+  }
   button {
+    align-self: start;
     position: sticky;
     right: 6px;
     margin-top: 1px;

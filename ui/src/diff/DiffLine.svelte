@@ -19,7 +19,7 @@
   {#if row}
     <span class="number">{number}</span>
     <span class="sign">{signs[row.kind]}</span>
-    <span><Spans spans={row.spans} /></span>
+    <span class="code"><Spans spans={row.spans} /></span>
     {@render children?.()}
   {/if}
 </div>
@@ -38,6 +38,11 @@
   }
   .parted {
     box-shadow: inset 0 1px var(--edge);
+  }
+  /* Sets off the rest of a line that wraps. */
+  .code {
+    padding-left: 4ch;
+    text-indent: -4ch;
   }
   .sign {
     flex: none;

@@ -2,7 +2,6 @@
 <script lang="ts">
   import type { ChangeSource, FileChange } from '../backend';
   import Icon from '../controls/Icon.svelte';
-  import { app } from '../state/app.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
   import Exact from '../text/Exact.svelte';
@@ -17,9 +16,9 @@
 
 {#each files.slice(0, shown) as file (file.path)}
   {const key = $derived(`${source.type} ${source.call} ${file.path}`)}
-  {const open = $derived(app.transcript?.unfolded.get(key) ?? files.length === 1)}
+  {const open = $derived(view.unfolded.get(key) ?? files.length === 1)}
   <div class="file row">
-    <button class="row grow" aria-expanded={open} onclick={() => app.transcript?.unfolded.set(key, !open)}>
+    <button class="row grow" aria-expanded={open} onclick={() => view.unfolded.set(key, !open)}>
       <span class="muted"><Icon name={open ? 'down' : 'right'} size={12} /></span>
       <code class="clip" title={file.path}><Exact text={file.path} /></code>
       <Counts {file} />

@@ -11,7 +11,13 @@
   <h1 class="clip grow">{view.page === 'conversation' ? conversation?.title || t.sidebar.new : t.pages[view.page]}</h1>
   {#if conversation}
     {#if conversation.meter.context_used}
-      <span class="clip muted" title={t.meterDetail(conversation.meter)}>{t.meter(conversation.meter)}</span>
+      <button
+        class="meter clip muted"
+        title={t.context.open}
+        onclick={() => (view.panel = { tab: 'context', call: view.panel?.call ?? null })}
+      >
+        {t.meter(conversation.meter)}
+      </button>
     {/if}
     {#if !view.panel}
       <IconButton
@@ -31,6 +37,14 @@
     padding-inline: 20px 14px;
     border-bottom: 1px solid var(--line);
     font-size: 12.5px;
+  }
+  .meter {
+    padding: 3px 6px;
+    border-radius: 6px;
+  }
+  .meter:hover {
+    background: var(--hover);
+    color: var(--ink);
   }
   h1 {
     min-width: 35%;

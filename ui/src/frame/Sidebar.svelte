@@ -80,7 +80,7 @@
   </section>
 
   {#each ['tools', 'permissions', 'settings'] as const as page (page)}
-    <button class="item" aria-current={view.page === page} onclick={() => (view.page = page)}>{t.pages[page]}</button>
+    <button class="item" aria-current={view.page === page} onclick={() => view.go(page)}>{t.pages[page]}</button>
   {/each}
 </nav>
 

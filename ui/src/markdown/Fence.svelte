@@ -1,23 +1,15 @@
 <script lang="ts">
-  import IconButton from '../controls/IconButton.svelte';
-  import { attempt } from '../state/view.svelte';
+  import CopyButton from '../controls/CopyButton.svelte';
   import { t } from '../strings';
   import Code from '../text/Code.svelte';
 
   const { code, language }: { code: string; language: string } = $props();
-
-  let copied = $state(false);
-
-  async function copy() {
-    copied = await attempt(() => navigator.clipboard.writeText(code));
-    setTimeout(() => (copied = false), 1500);
-  }
 </script>
 
 <div class="fence box">
   <div class="row">
     <small class="clip grow">{language}</small>
-    <IconButton icon={copied ? 'check' : 'copy'} label={copied ? t.markdown.copied : t.markdown.copy} onclick={copy} />
+    <CopyButton text={code} label={t.markdown.copy} />
   </div>
   <Code {code} {language} />
 </div>

@@ -147,22 +147,32 @@
     </div>
   </details>
 
-  <Failure message={saving.error} />
-  {#if saving.value}
-    <p class="note good" role="status">{t.setup.saved(saving.value.model.model)}</p>
-    {#if saving.value.warning}<p class="note">{saving.value.warning}</p>{/if}
-  {/if}
-  <div class="row">
-    {#if saving.running}<span class="row muted" role="status"><Icon name="spinner" />{t.setup.testing}</span>{/if}
-    {#if saving.value && ondone}
-      <button type="button" class="button primary push" onclick={ondone} {@attach takeFocus}>{t.setup.done}</button>
-    {:else}
-      <button class="button primary push">{t.setup.save}</button>
+  <div class="outcome stack">
+    <Failure message={saving.error} />
+    {#if saving.value}
+      <p class="note good" role="status">{t.setup.saved(saving.value.model.model)}</p>
+      {#if saving.value.warning}<p class="note">{saving.value.warning}</p>{/if}
     {/if}
+    <div class="row">
+      {#if saving.running}<span class="row muted" role="status"><Icon name="spinner" />{t.setup.testing}</span>{/if}
+      {#if saving.value && ondone}
+        <button type="button" class="button primary push" onclick={ondone} {@attach takeFocus}>{t.setup.done}</button>
+      {:else}
+        <button class="button primary push">{t.setup.save}</button>
+      {/if}
+    </div>
   </div>
 </form>
 
 <style>
+  /* In a low dialog the button and its answer stay in sight. */
+  :global(dialog) .outcome {
+    position: sticky;
+    bottom: -18px;
+    margin-block: -8px -18px;
+    padding-block: 8px 18px;
+    background: var(--page);
+  }
   .bottom {
     align-items: flex-end;
   }

@@ -38,7 +38,9 @@
         <VerdictLabel {verdict} />
         <code class="grow"><Exact text={rule} /></code>
         {#if !in_force}<small class="warn">{t.permissions.notInForce}</small>{/if}
-        <small class="source clip" title={source}>{source}</small>
+        <small class="source clip" title={source}>
+          {editable ? t.permissions.files[editable] : source.replace(project, '.')}
+        </small>
         {#if editable}
           <IconButton
             icon="trash"

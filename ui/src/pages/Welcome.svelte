@@ -70,6 +70,7 @@
   .title {
     margin-bottom: 12px;
     text-align: center;
+    text-wrap: balance;
     overflow-wrap: anywhere;
   }
   h1,

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import { request, type EntryId } from '../backend';
+  import { request, type EntryId, type Meter } from '../backend';
   import Load from '../controls/Load.svelte';
   import { t } from '../strings';
 
-  const { call }: { call: EntryId } = $props();
+  const { call, round }: { call: EntryId; round: Meter | null } = $props();
 </script>
 
 <Load read={() => request({ type: 'read_model_view', call })}>
@@ -12,6 +12,7 @@
     <div role="group" aria-label={t.panel.tabs.model} tabindex="0">
       <h2>{t.panel.input}</h2>
       <pre class="input">{input}</pre>
+      {#if round}<small>{t.card.round(round)}</small>{/if}
       <h2>{t.panel.result}</h2>
       <pre>{text}</pre>
       {#each images as src, index (index)}<img {src} alt={t.panel.image} />{/each}

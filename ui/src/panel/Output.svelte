@@ -113,7 +113,7 @@
     {#if found && found.total > found.lines.length}<br /><small>{t.panel.onlyFirst(found.lines.length)}</small>{/if}
   </footer>
 {:else if !pages.error}
-  <p class="empty">{pages.latest ? t.panel.noOutput : t.loading}</p>
+  <p class="empty" aria-busy={!pages.latest}>{pages.latest ? t.panel.noOutput : t.loading}</p>
 {/if}
 
 <style>

@@ -6,21 +6,26 @@
   import { view, type Panel } from '../state/view.svelte';
   import { t } from '../strings';
   import Changes from './Changes.svelte';
+  import Context from './Context.svelte';
   import ModelView from './ModelView.svelte';
   import Output from './Output.svelte';
 
-  const { panel, transcript }: { panel: Panel; transcript: Transcript } = $props();
+  const { panel, transcript }: { panel: Panel; transcript: Transcript | null } = $props();
 
-  const TABS = ['output', 'model', 'changes'] as const;
-  const tabs: HTMLElement[] = $state([]);
+  const tabs: Panel['tab'][] = $derived(transcript ? ['output', 'model', 'changes', 'context'] : ['output', 'model']);
+  const buttons: HTMLElement[] = $state([]);
   const call = $derived(panel.call);
+  const round = $derived.by(() => {
+    const body = transcript?.entries.findLast(({ id }) => id === call)?.body;
+    return body?.type === 'call' && body.card.state.type === 'done' ? body.card.state.outcome.round : null;
+  });
   const opener = document.activeElement;
 
-  onMount(() => tabs[TABS.indexOf(panel.tab)]?.focus());
+  onMount(() => buttons[tabs.indexOf(panel.tab)]?.focus());
 
   function select(index: number) {
-    view.panel = { tab: TABS[index] ?? panel.tab, call };
-    tabs[index]?.focus();
+    view.panel = { tab: tabs[index] ?? panel.tab, call };
+    buttons[index]?.focus();
   }
 
   function close() {
@@ -29,8 +34,8 @@
   }
 
   function onkeydown(event: KeyboardEvent) {
-    const step = { ArrowRight: 1, ArrowLeft: TABS.length - 1 }[event.key];
-    if (step) select((TABS.indexOf(panel.tab) + step) % TABS.length);
+    const step = { ArrowRight: 1, ArrowLeft: tabs.length - 1 }[event.key];
+    if (step) select((tabs.indexOf(panel.tab) + step) % tabs.length);
   }
 </script>
 
@@ -38,12 +43,12 @@
 <aside aria-label={t.panel.label} onkeydown={onEscape(close)}>
   <div class="top">
     <div role="tablist" aria-label={t.panel.label}>
-      {#each TABS as tab, index (tab)}
+      {#each tabs as tab, index (tab)}
         <button
           role="tab"
           aria-selected={tab === panel.tab}
           tabindex={tab === panel.tab ? 0 : -1}
-          bind:this={tabs[index]}
+          bind:this={buttons[index]}
           onclick={() => select(index)}
           {onkeydown}
         >
@@ -54,11 +59,13 @@
     <IconButton icon="cross" label={t.panel.close} onclick={close} />
   </div>
   <div class="body" role="tabpanel" aria-label={t.panel.tabs[panel.tab]}>
-    {#if panel.tab === 'changes'}
+    {#if transcript && panel.tab === 'context'}
+      <Context {transcript} />
+    {:else if transcript && panel.tab === 'changes'}
       <Changes conversation={transcript.id} revision={transcript.fileRevision} />
     {:else if call}
       {#key call}
-        {#if panel.tab === 'output'}<Output {call} target={panel} />{:else}<ModelView {call} />{/if}
+        {#if panel.tab === 'output'}<Output {call} target={panel} />{:else}<ModelView {call} {round} />{/if}
       {/key}
     {:else}
       <p class="empty">{t.panel.pickCard}</p>
@@ -86,7 +93,7 @@
   }
   [role='tablist'] {
     display: flex;
-    gap: 18px;
+    gap: 13px;
     height: 100%;
   }
   [role='tab'] {

@@ -12,9 +12,16 @@ import type {
   Project,
 } from '../backend';
 import { t } from '../strings';
+import { paced } from './pace';
 import { feedTerminals } from './terminals';
 import { Transcript } from './transcript.svelte';
 import { attempt, perform, view } from './view.svelte';
+
+/** Outlives a reload of the page, and not a restart. */
+const SHOWN = 'shown conversation';
+
+const pagesOf = (conversation: number) => (before: EntryId | null) =>
+  request({ type: 'read_transcript', conversation, before });
 
 class App {
   started = $state(false);
@@ -26,7 +33,11 @@ class App {
   transcript = $state.raw<Transcript | null>(null);
   /** Unsent text, by conversation id, or by folder for a new conversation. */
   drafts = $state<Record<string, string>>({});
+  /** Goes up whenever the project's MCP servers or their tools may have changed. */
+  serverRevision = $state(0);
 
+  /** Conversations that are drawn inside a card or a page. */
+  #watched: Transcript<null>[] = [];
   #newMode = $state<Mode>('ask');
   #listening = false;
   /** Events that came while a project opens, which may be newer than the reply. */
@@ -46,11 +57,14 @@ class App {
 
   async start(): Promise<void> {
     try {
-      if (!this.#listening) await onEvents((events) => events.forEach((event) => this.#apply(event)));
+      if (!this.#listening) await onEvents(paced((event) => this.#apply(event)));
       this.#listening = true;
       this.overview = await request({ type: 'overview' });
       this.startError = null;
-      if (this.overview.folder) await this.openFolder(this.overview.folder);
+      const shown = JSON.parse(sessionStorage.getItem(SHOWN) ?? '{}') as { folder?: string; conversation?: number };
+      const folder = shown.folder ?? this.overview.folder;
+      if (folder) await this.openFolder(folder);
+      this.show(this.conversations.find(({ id }) => id === shown.conversation) ?? null);
       this.started = true;
     } catch (error) {
       this.startError = messageOf(error);
@@ -81,16 +95,24 @@ class App {
 
   /** Shows a conversation, or with null a new one. */
   show(conversation: Conversation | null): void {
-    view.page = 'conversation';
+    view.go('conversation');
     if (conversation && conversation.id === this.transcript?.id) return;
+    sessionStorage.setItem(SHOWN, JSON.stringify({ folder: this.project?.path, conversation: conversation?.id }));
     view.panel = null;
     this.#newMode = this.project?.mode ?? 'ask';
-    this.transcript =
-      conversation &&
-      new Transcript(conversation, (before) =>
-        request({ type: 'read_transcript', conversation: conversation.id, before }),
-      );
+    this.transcript = conversation && new Transcript(conversation.id, conversation, pagesOf(conversation.id));
     void this.transcript?.load();
+  }
+
+  watch(conversation: number): Transcript<null> {
+    const transcript = new Transcript<null>(conversation, null, pagesOf(conversation));
+    this.#watched.push(transcript);
+    void transcript.load();
+    return transcript;
+  }
+
+  unwatch(transcript: Transcript<null>): void {
+    this.#watched = this.#watched.filter((other) => other !== transcript);
   }
 
   send(text: string, replacing: EntryId | null = null): Promise<boolean> {
@@ -165,12 +187,14 @@ class App {
   }
 
   #list(conversation: Conversation): void {
+    if (conversation.parent) return;
     const others = this.conversations.filter(({ id }) => id !== conversation.id);
     this.conversations = [conversation, ...others].sort((a, b) => b.updated - a.updated);
   }
 
   #applyToProject(event: NumberedEvent): void {
     if (event.type === 'project' && event.project.path === this.project?.path) this.project = event.project;
+    if (event.type === 'servers' && event.project === this.project?.path) this.serverRevision++;
     if (event.type === 'conversation' && event.conversation.project === this.project?.path)
       this.#list(event.conversation);
   }
@@ -178,13 +202,14 @@ class App {
   #apply(event: NumberedEvent): void {
     this.#held?.push(event);
     this.#applyToProject(event);
-    this.transcript?.apply(event);
+    const transcripts = [this.transcript, ...this.#watched];
+    for (const transcript of transcripts) transcript?.apply(event);
     feedTerminals(event);
     if (event.type === 'quit_asked') {
       view.confirm({ ...t.quitting, commands: event.running, confirm: () => perform({ type: 'quit' }) });
     } else if (event.type === 'missed') {
       if (this.project) void this.openFolder(this.project.path);
-      void this.transcript?.load();
+      for (const transcript of transcripts) void transcript?.load();
     }
   }
 }

@@ -1,15 +1,15 @@
 // The conversation on screen: its newest pages, kept current by events.
 
-import { SvelteMap } from 'svelte/reactivity';
 import { messageOf } from '../backend';
 import type { Conversation, Entry, EntryId, Job, NumberedEvent, TranscriptPage } from '../backend';
-import { applyEvent, changedFiles, conversationOf } from './entries';
+import { applyEvent, changedFiles } from './entries';
 
 /** Twice this many entries may gather before the oldest are let go. */
 const KEPT_ENTRIES = 300;
 
-export class Transcript {
-  conversation: Conversation;
+/** A `Transcript<null>` knows only its conversation's id until it has loaded. */
+export class Transcript<Unknown extends null = never> {
+  conversation: Conversation | Unknown;
   entries = $state.raw<Entry[]>([]);
   jobs = $state.raw<Job[]>([]);
   more = $state(false);
@@ -22,8 +22,6 @@ export class Transcript {
   /** The last entry when the mode was changed: what came before is no plan. */
   modeChangedAt = $state<EntryId>();
   editing = $state<{ id: EntryId; text: string } | null>(null);
-  /** What the person opened or closed. It is kept here because rows leave the DOM. */
-  readonly unfolded = new SvelteMap<string, boolean>();
 
   readonly id: number;
   #read: (before: EntryId | null) => Promise<TranscriptPage>;
@@ -32,14 +30,18 @@ export class Transcript {
   #held: NumberedEvent[] | null = null;
   #readingEarlier = false;
 
-  constructor(conversation: Conversation, read: (before: EntryId | null) => Promise<TranscriptPage>) {
+  constructor(
+    id: number,
+    conversation: Conversation | NoInfer<Unknown>,
+    read: (before: EntryId | null) => Promise<TranscriptPage>,
+  ) {
     this.conversation = $state.raw(conversation);
-    this.id = conversation.id;
+    this.id = id;
     this.#read = read;
   }
 
   get busy(): boolean {
-    const { type } = this.conversation.activity;
+    const type = this.conversation?.activity.type ?? 'idle';
     return type !== 'idle' && type !== 'failed';
   }
 
@@ -90,9 +92,9 @@ export class Transcript {
     if (event.type === 'conversation' && event.conversation.id === this.id) this.conversation = event.conversation;
     if (event.type === 'jobs' && event.conversation === this.id) this.jobs = event.jobs;
     if (event.type === 'branched' && event.conversation === this.id) void this.load();
-    if (event.type === 'entry' && conversationOf(event.entry.id) === this.id) {
-      if (changedFiles(event.entry) || event.entry.body.type === 'undone') this.fileRevision++;
-    }
+    // Also for another conversation's entry, which may be a subagent's.
+    if (event.type === 'entry' && (changedFiles(event.entry) || event.entry.body.type === 'undone'))
+      this.fileRevision++;
     this.entries = applyEvent(this.entries, event, this.id, this.more);
     if (this.following && this.entries.length > 2 * KEPT_ENTRIES) {
       this.entries = this.entries.slice(-KEPT_ENTRIES);

@@ -9,6 +9,8 @@ const conversation: Conversation = {
   updated: 0,
   activity: { type: 'working' },
   mode: 'ask',
+  tasks: [],
+  parent: null,
   meter: { context_used: 0, context_limit: 0, input: 0, cached: 0, output: 0, dollars: null },
 };
 
@@ -28,7 +30,7 @@ const append = (number: number, entry: string, text: string): NumberedEvent => (
 /** A transcript whose reads are answered by the test, in any order. */
 function open() {
   const reads: ((page: TranscriptPage) => void)[] = [];
-  const transcript = new Transcript(conversation, () => new Promise((resolve) => reads.push(resolve)));
+  const transcript = new Transcript(conversation.id, conversation, () => new Promise((resolve) => reads.push(resolve)));
   void transcript.load();
   const reply = async (read: number, entries: Entry[], as_of: number, more = false) => {
     reads[read]?.({ conversation, entries, more, jobs: [], as_of });

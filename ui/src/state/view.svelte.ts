@@ -1,13 +1,13 @@
 // What is open in the window: the page, the side panel, a dialog, an error.
 
-import { SvelteSet } from 'svelte/reactivity';
+import { SvelteMap, SvelteSet } from 'svelte/reactivity';
 import { messageOf, request } from '../backend';
 import type { EntryId, Prompt, Request, UndoScope, WindowRequest } from '../backend';
 
 export type Page = 'conversation' | 'tools' | 'permissions' | 'settings';
 
 export interface Panel {
-  tab: 'output' | 'model' | 'changes';
+  tab: 'output' | 'model' | 'changes' | 'context';
   call: EntryId | null;
   /** The line of the output to jump to. */
   line?: number;
@@ -40,8 +40,15 @@ class View {
   error = $state<string | null>(null);
   sideBySide = $state(false);
   messageBox = $state<HTMLTextAreaElement>();
+  /** What the person opened or closed. It is kept here because rows leave the DOM. */
+  readonly unfolded = new SvelteMap<string, boolean>();
   /** Banners that the person has closed. */
   readonly dismissed = new SvelteSet<string>();
+
+  go(page: Page): void {
+    if (page !== this.page) this.panel = null;
+    this.page = page;
+  }
 
   undo(scope: UndoScope, afterwards?: () => void): void {
     this.dialog = { type: 'undo', scope, afterwards };

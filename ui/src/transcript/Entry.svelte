@@ -1,39 +1,58 @@
-<!-- @component Any entry but a call. -->
+<!-- @component Any entry but a call or a message of the person's. -->
 <script lang="ts">
   import type { Entry } from '../backend';
   import Icon from '../controls/Icon.svelte';
   import Markdown from '../markdown/Markdown.svelte';
-  import type { Transcript } from '../state/transcript.svelte';
+  import { conversationOf } from '../state/entries';
+  import { view } from '../state/view.svelte';
   import { t } from '../strings';
   import Undone from './Undone.svelte';
-  import UserMessage from './UserMessage.svelte';
 
-  const { transcript, entry }: { transcript: Transcript; entry: Entry } = $props();
+  const { entry }: { entry: Entry } = $props();
 
   const id = $derived(entry.id);
   const body = $derived(entry.body);
+  const open = $derived(view.unfolded.get(id) ?? false);
 </script>
 
-{#if body.type === 'user'}
-  <UserMessage {transcript} {id} text={body.text} branches={body.branches} />
-{:else if body.type === 'text'}
+{#if body.type === 'text'}
   <Markdown text={body.text} />
 {:else if body.type === 'thinking'}
-  {const open = $derived(transcript.unfolded.get(id) ?? false)}
-  <button class="row muted" aria-expanded={open} onclick={() => transcript.unfolded.set(id, !open)}>
+  <button class="row muted" aria-expanded={open} onclick={() => view.unfolded.set(id, !open)}>
     <Icon name={open ? 'down' : 'right'} size={12} />{t.transcript.thinking}
   </button>
   {#if open}<p class="aside">{body.text}</p>{/if}
+{:else if body.type === 'compacted'}
+  <button class="compacted row muted" aria-expanded={open} onclick={() => view.unfolded.set(id, !open)}>
+    <Icon name={open ? 'down' : 'right'} size={12} />{t.transcript.compacted}
+  </button>
+  {#if open}<div class="summary box stack">
+      <small>{t.transcript.compactedHint}</small><Markdown text={body.summary} />
+    </div>{/if}
 {:else if body.type === 'notice'}
   <p class="aside">{body.text}</p>
 {:else if body.type === 'undone'}
-  <Undone conversation={transcript.id} report={body.report} />
+  <Undone conversation={conversationOf(id)} report={body.report} />
 {/if}
 
 <style>
   button {
     gap: 5px;
     font-size: 13px;
+  }
+  .compacted {
+    width: 100%;
+  }
+  .compacted::before,
+  .compacted::after {
+    content: '';
+    flex: 1;
+    margin-inline: 4px;
+    border-top: 1px solid var(--line);
+  }
+  .summary {
+    margin-top: 8px;
+    padding: 10px 14px;
   }
   .aside {
     margin-left: 5px;

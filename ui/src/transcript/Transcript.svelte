@@ -9,6 +9,7 @@
   import Entry from './Entry.svelte';
   import { rowsOf } from './rows';
   import Scroller from './Scroller.svelte';
+  import UserMessage from './UserMessage.svelte';
 
   const { transcript }: { transcript: Transcript } = $props();
 
@@ -28,8 +29,10 @@
 <Scroller {rows} live={busy} bind:following={transcript.following} onstart={() => transcript.loadEarlier()}>
   {#snippet row(row)}
     <svelte:boundary>
-      {#if row.type === 'entry'}
-        <Entry {transcript} entry={row.entry} />
+      {#if row.type === 'entry' && row.entry.body.type === 'user'}
+        <UserMessage {transcript} id={row.entry.id} text={row.entry.body.text} branches={row.entry.body.branches} />
+      {:else if row.type === 'entry'}
+        <Entry entry={row.entry} />
       {:else if row.type === 'calls'}
         <Calls calls={row.calls} />
       {:else if row.type === 'queue'}<p class="row muted"><Icon name="clock" />{t.transcript.queue(row.calls)}</p>
@@ -52,9 +55,9 @@
   {#snippet footer()}
     <div class="status">
       {#if !transcript.loaded && !transcript.error}
-        <p class="muted">{t.loading}</p>
-      {:else if activity.type === 'working'}
-        <p class="row muted"><Icon name="spinner" />{t.transcript.working}</p>
+        <p class="muted" aria-busy="true">{t.loading}</p>
+      {:else if activity.type === 'working' || activity.type === 'compacting'}
+        <p class="row muted"><Icon name="spinner" />{t.transcript[activity.type]}</p>
       {:else if activity.type === 'retrying'}
         <p class="note">
           {activity.reason} <strong>{t.transcript.retrying(activity.attempt, activity.delay_millis)}</strong>

@@ -13,6 +13,7 @@ function call(id: string, batch: number | null, changed = 0): Entry {
     millis: 0,
     tokens: 0,
     saved: null,
+    round: null,
     changes,
   };
   const intent = { target: '', note: null, group: null };

@@ -1,0 +1,10 @@
+import { expect, test } from 'vitest';
+import { serverJson } from './serverJson';
+
+test.each([
+  [' https://mcp.example/a ', { type: 'http', url: 'https://mcp.example/a' }],
+  ['{"command": "a b"}', { command: 'a b' }],
+  [`"C:\\My Tools\\a.exe" --in='b c' "it's" ''`, { command: 'C:\\My Tools\\a.exe', args: ['--in=b c', "it's", ''] }],
+])('%s', (typed, entry) => expect(JSON.parse(serverJson(typed))).toEqual(entry));
+
+test('an open quote is refused', () => expect(() => serverJson('a "b')).toThrow('quote'));

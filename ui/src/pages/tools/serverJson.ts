@@ -1,0 +1,15 @@
+import { t } from '../../strings';
+
+const QUOTED = /"([^"]*)"|'([^']*)'/g;
+
+/** A server's entry as `.mcp.json` has it, from a URL, a command line or the entry itself. */
+export function serverJson(typed: string): string {
+  const text = typed.trim();
+  if (text.startsWith('{')) return text;
+  if (/^https?:\/\//i.test(text)) return JSON.stringify({ type: 'http', url: text });
+  if (/["']/.test(text.replace(QUOTED, ''))) throw new Error(t.servers.openQuote);
+  // A backslash is no escape, so that Windows paths can be pasted.
+  const words = text.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [];
+  const [command, ...args] = words.map((word) => word.replace(QUOTED, '$1$2'));
+  return JSON.stringify({ command, args });
+}
