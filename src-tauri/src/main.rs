@@ -28,11 +28,16 @@ type Started = Result<Arc<Service>, belay_protocol::Error>;
 
 fn main() -> ExitCode {
     let Arguments { options, folder } = Arguments::parse();
-    let (service, events) =
-        match Service::start(options, FrontEnd::Window, folder, std::env::vars_os().collect()) {
-            Ok((service, events)) => (Ok(service), Some(events)),
-            Err(error) => (Err(error), None),
-        };
+    let environment = std::env::vars_os().collect();
+    if window::lacks_graphics_card() {
+        // WebKitGTK would imitate one, which takes a whole core and makes typing lag.
+        // SAFETY: no other thread has started yet.
+        unsafe { std::env::set_var("WEBKIT_DISABLE_COMPOSITING_MODE", "1") };
+    }
+    let (service, events) = match Service::start(options, FrontEnd::Window, folder, environment) {
+        Ok((service, events)) => (Ok(service), Some(events)),
+        Err(error) => (Err(error), None),
+    };
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .manage::<Started>(service)
