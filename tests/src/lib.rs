@@ -4,6 +4,8 @@
 mod calls;
 mod run;
 mod scratch;
+#[cfg(target_os = "linux")]
+pub mod window;
 
 pub use calls::*;
 pub use run::{Run, Scenario};

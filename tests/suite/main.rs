@@ -10,6 +10,8 @@ mod permissions;
 mod pipeline;
 mod secrets;
 mod undo;
+#[cfg(target_os = "linux")]
+mod window;
 
 #[track_caller]
 fn assert_holds(text: &str, part: &str) {

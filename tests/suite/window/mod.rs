@@ -1,0 +1,19 @@
+//! The real window, with only the model scripted. The tests are few and long, as each start costs.
+
+mod first_screen;
+mod input;
+mod job;
+mod safety;
+mod tools;
+
+const TRANSCRIPT: &str = "//*[@aria-label='Transcript']";
+const PANEL: &str = "//aside";
+const DIALOG: &str = "//dialog";
+
+fn group(name: &str) -> String {
+    format!("//*[@role='group'][@aria-label='{name}']")
+}
+
+async fn unfold(window: &belay_tests::window::Window, name: &str) {
+    window.click(&format!("{}//button[@aria-expanded]", group(name))).await;
+}

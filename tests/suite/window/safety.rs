@@ -1,0 +1,86 @@
+//! Foreign text, rules, rehearsals and the live terminal.
+
+use belay_scripted::{ScriptedModel, say};
+use belay_tests::window::{Window, card, key, named};
+use belay_tests::{Calls, Scratch, bash};
+
+use super::{PANEL, TRANSCRIPT};
+use crate::assert_holds;
+
+const MARKUP: &str = "<img src=x onerror=faults.push(1)>";
+const ASKS_NAME: &str = "printf 'Name: '; read name; echo \"$name\" > name.txt; echo \"hello $name\"";
+
+#[tokio::test]
+async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into() {
+    let files = Scratch::default();
+    let file = format!("{MARKUP}.txt");
+    files.write(&file, format!("<script>faults.push(2)</script>{MARKUP}\n"));
+    files.write("tools/build.sh", "echo built >> built.txt; echo finished");
+    files.write("tools/ask.sh", ASKS_NAME);
+    let model = ScriptedModel::answering(move |request| match request.number {
+        0 => say(format!(
+            "{MARKUP} <b id=bold>b</b> ![picture](http://{}/picture.png) [link](javascript:faults.push(3))",
+            request.header("host").unwrap()
+        ))
+        .read(&file),
+        1 | 2 => bash("ls tools && sh tools/build.sh"),
+        3 => bash("sh tools/ask.sh"),
+        _ => say("All done."),
+    })
+    .await;
+    let window = Window::on_project(&files, &model, &["--trust"]).await;
+    window.send("<i id=italic>go").await;
+
+    let read = card("Read", "succeeded");
+    window.see_in(&format!("{TRANSCRIPT}//p"), &format!("{MARKUP} <b id=bold>b</b>")).await;
+    window.see_in(&read, &format!("{MARKUP}.txt")).await;
+    window.click(&format!("{read}//*[@aria-expanded]")).await;
+    window.see_in(&read, "<script>faults.push(2)</script>").await;
+    window.press_in(&read, "Open in side panel").await;
+    window.see_in(PANEL, "<script>faults.push(2)</script>").await;
+    window.picture("markup").await;
+    let elements =
+        "//body//img | //body//script | //*[@href][ancestor::body] | //*[@id='bold' or @id='italic']";
+    assert_eq!(window.count(elements).await, 0);
+    assert!(!model.other_paths().iter().any(|path| path.contains("picture")));
+    window.press("Close side panel").await;
+
+    let asking = card("Bash", "asking");
+    window.find(&format!("{asking}//mark[normalize-space()='sh tools/build.sh']")).await;
+    if belay_sandbox::can_rehearse() {
+        window.press("Preview changes").await;
+        window.see_in("//*[@aria-label='Rehearsal']", "finished").await;
+        window.see_in("//*[@aria-label='Diff of built.txt']", "built").await;
+        assert!(!files.exists("built.txt"));
+    }
+    window.picture("command-asks").await;
+    window.click("//button[starts-with(normalize-space(), 'Always allow')]").await;
+    window.see_in(&asking, "tools/ask.sh").await;
+    assert_eq!(files.read("built.txt"), "built\nbuilt\n");
+    assert_holds(&files.read(".belay/settings.local.json"), "sh tools/build.sh");
+
+    window.press("Allow once").await;
+    window.see_in(&card("Bash", "running"), "Waiting for input").await;
+    window.see_in("//*[contains(@class, 'xterm-rows')]", "Name:").await;
+    window.click("//article//*[contains(@class, 'frame')]").await;
+    window.keys("ada").await;
+    window.see_in("//*[contains(@class, 'xterm-rows')]", "Name: ada").await;
+    window.picture("terminal").await;
+    window.keys(key::ENTER).await;
+    window.see_in(TRANSCRIPT, "All done.").await;
+    assert_eq!(files.read("name.txt"), "ada\n");
+    window.picture("commands").await;
+
+    window.press("Permissions").await;
+    window.see("Allowed by you").await;
+    window.fill("Rule", &format!("Bash(git push *){}", key::ENTER)).await;
+    window.find(&named("Remove Bash(git push *)")).await;
+    window.press("Test call").await;
+    window.see_in("//p[@role='status']", "Bash(git push *)").await;
+    window.picture("permissions").await;
+    let remove = "//button[starts-with(@aria-label, 'Remove Bash(sh tools/build.sh')]";
+    window.click(remove).await;
+    window.gone(remove).await;
+    assert!(!files.read(".belay/settings.local.json").contains("build.sh"));
+    window.close().await;
+}
