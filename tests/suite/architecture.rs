@@ -13,6 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["agent", "builtins"],
     &["service"],
     &["belay", "desktop", "tests"],
+    &["bench"],
 ];
 const FRONT_ENDS_MAY_USE: &[&str] = &["protocol", "text", "service"];
 

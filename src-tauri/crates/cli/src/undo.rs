@@ -16,7 +16,7 @@ pub struct Arguments {
     /// List the files and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Go on in spite of a warning, such as that git's HEAD has moved
+    /// Go on in spite of a warning, such as that git's HEAD has moved or a file may be someone else's
     #[arg(long)]
     yes: bool,
     /// Also overwrite files whose later edits clash with the undo. They are saved first
@@ -37,7 +37,8 @@ pub fn undo(service: &Arc<Service>, project: &Project, arguments: &Arguments) ->
     write_line(&format!("The last {what} in \"{title}\":"));
     plan.warnings.iter().for_each(|warning| write_line(warning));
 
-    let held_back = !plan.warnings.is_empty() && !arguments.yes;
+    let deletes_in_doubt = |file: &PlannedFile| file.action == UndoAction::Delete && file.doubt.is_some();
+    let held_back = (!plan.warnings.is_empty() || plan.files.iter().any(deletes_in_doubt)) && !arguments.yes;
     if arguments.dry_run || held_back {
         plan.files.iter().for_each(|file| write_line(&describe(file, "would be ")));
         write_line(if held_back {

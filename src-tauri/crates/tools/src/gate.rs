@@ -89,8 +89,7 @@ impl Prepared {
                 decision.rules.clear();
             }
             decision.warnings.extend(bound.destructive());
-            let only_opens_files = effects.iter().all(|effect| matches!(effect, Effect::Read(_) | Effect::Search(_)));
-            if !only_opens_files && holds_mask(&input) {
+            if !only_opens_files(&effects) && holds_mask(&input) {
                 return Err("The input holds a mask that stands for a hidden secret, and would use the mask in place \
                      of the secret. Leave that value as it is, or refer to it by its variable's name."
                     .into());
@@ -98,6 +97,12 @@ impl Prepared {
             Ok(Self { tool, input, bound, effects, decision })
         })
         .await?
+    }
+
+    /// Whether a call would only open local files. Unlike a verdict, this costs nothing to find out.
+    pub async fn is_local_read(tool: &dyn AnyTool, input: &Value, context: &Context) -> bool {
+        let effects = unless_it_panics(async { Some(tool.bind(input).ok()?.effects(context).await) }).await;
+        effects.ok().flatten().is_some_and(|effects| only_opens_files(&effects))
     }
 
     pub fn effects(&self) -> &[Effect] {
@@ -229,6 +234,10 @@ fn denial(reason: &str) -> String {
         "" => "The user denied this call. Do not try it another way; ask how to go on if unsure.".to_owned(),
         reason => format!("The user denied this call, and said: {reason}"),
     }
+}
+
+fn only_opens_files(effects: &[Effect]) -> bool {
+    !effects.is_empty() && effects.iter().all(|effect| matches!(effect, Effect::Read(_) | Effect::Search(_)))
 }
 
 fn holds_mask(input: &Value) -> bool {

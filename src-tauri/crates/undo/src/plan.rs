@@ -252,7 +252,7 @@ fn warnings(records: &[Record]) -> Vec<String> {
             .push(format!("{} has been moved or deleted. Undo puts files back there.", first.root.display()));
     } else if let Some(now) = git::head(&first.root)
         && let Some(then) =
-            records.iter().filter_map(|record| record.head.as_ref()).find(|then| **then != now)
+            records.last().and_then(|record| record.head.as_ref()).filter(|then| **then != now)
     {
         warnings.push(format!(
             "Git's HEAD has moved from {then} to {now}. Undo changes only the files, so git will show \

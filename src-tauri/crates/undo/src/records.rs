@@ -29,7 +29,7 @@ pub struct Record {
     pub root: PathBuf,
     pub call: Option<EntryId>,
     pub observed: bool,
-    /// Where git's HEAD stood at the start.
+    /// Where git's HEAD stood at the end, or at the start if the call was cut short.
     pub head: Option<String>,
     pub started: i64,
     pub ended: i64,
@@ -181,6 +181,12 @@ pub fn note(
 pub fn doubt(sql: &Connection, record: RecordId, path: &Path, doubt: &str) -> Result<()> {
     sql.run("UPDATE changes SET doubt = ? WHERE record = ? AND path = ?", (doubt, record, to_bytes(path)))
         .map(drop)
+}
+
+/// A command may move HEAD itself, and that is no reason to warn of undoing it.
+pub fn note_head(sql: &Connection, record: RecordId, root: &Path) -> Result<()> {
+    sql.run("UPDATE records SET head = ? WHERE id = ?", (git::head(root), record))?;
+    Ok(())
 }
 
 /// Returns what changed. A record in which nothing did is deleted.

@@ -102,7 +102,10 @@ impl Watch {
             project.watcher.lock().iter().for_each(|watcher| watcher.distrust());
         }
         let _refreshed = project.refresh(&|_| Ok(()))?;
-        let changes = project.store().write(|sql| records::end(sql, record, self.doubt))?;
+        let changes = project.store().write(|sql| {
+            records::note_head(sql, record, project.root())?;
+            records::end(sql, record, self.doubt)
+        })?;
         let doubts = doubts::find(&changes, &self.busy, self.started);
         if !doubts.is_empty() {
             let note = |sql: &_| {

@@ -11,6 +11,7 @@ use crate::shell::{Result, command, run};
 const USAGE: &str = "\
 cargo xtask run [ARGUMENTS]   build and open the window; with no display, play the tour here
 cargo xtask test              formatting, lints, types and all tests
+cargo xtask bench [--help]    time Belay, and any peers, on scripted work
 cargo xtask types             write the window's types from the protocol crate";
 
 fn main() -> ExitCode {
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
     let done = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("run", rest)) => open(rest),
         Some(("test", [])) => test(),
+        Some(("bench", rest)) => bench(rest),
         Some(("types", [])) => types(),
         _ => Err(USAGE.into()),
     };
@@ -60,6 +62,14 @@ fn test() -> Result {
     ]
     .into_iter()
     .try_for_each(|line| run(&mut command(line)))
+}
+
+fn bench(arguments: &[String]) -> Result {
+    install::system_packages(Needs::Tests)?;
+    install::node_packages()?;
+    run(&mut command("cargo build --release --locked --workspace"))?;
+    let built = std::env::var_os("CARGO_TARGET_DIR").map_or(shell::root().join("target"), Into::into);
+    run(std::process::Command::new(built.join("release/belay-bench")).args(arguments))
 }
 
 fn types() -> Result {

@@ -133,6 +133,17 @@ impl Pipeline {
         Prepared::new(tool, input, &context, &self.keeper(&call.card)).await
     }
 
+    /// The call, if it may start before its reply is whole.
+    pub async fn prepare_early(self: &Arc<Self>, call: &Arrived) -> Option<Prepared> {
+        let (tool, input) = (self.outfit.registry.find(&call.card.tool).ok()?, call.input.as_ref().ok()?);
+        if !Prepared::is_local_read(tool.as_ref(), input, &self.context(&call.card, self.cancel.clone()))
+            .await
+        {
+            return None;
+        }
+        self.prepare(call).await.ok().filter(|prepared| prepared.decision().verdict == Verdict::Allow)
+    }
+
     pub async fn check(self: &Arc<Self>, tool: &str, input: &str) -> Result<Check, Error> {
         if let Some(reason) = self.outfit.registry.reason_left_out(tool) {
             return Ok(Check { verdict: Verdict::Deny, reason: format!("{tool} is {reason}.") });

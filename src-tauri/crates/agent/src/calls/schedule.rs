@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use belay_permissions::Effect;
 use belay_protocol::message::{ToolCall, ToolResult};
-use belay_protocol::{CallState, EntryId, Error, ErrorCode, Progress, Verdict};
+use belay_protocol::{CallState, EntryId, Error, ErrorCode, Progress};
 use belay_tools::{Prepared, ToolError};
 use futures::FutureExt;
 use tokio::sync::Semaphore;
@@ -73,13 +73,12 @@ impl Schedule {
     /// some other call came before it.
     pub fn arrive(&mut self, id: EntryId, call: ToolCall) {
         let call = self.pipeline.receive(id, call);
-        let prepared = (self.started == self.arrived).then(|| self.pipeline.prepare(&call).now_or_never());
+        let prepared =
+            (self.started == self.arrived).then(|| self.pipeline.prepare_early(&call).now_or_never());
         self.arrived += 1;
-        match prepared.flatten() {
-            Some(Ok(prepared)) if is_allowed_local_read(&prepared) => {
-                self.start(call, Ok(prepared), Kind::Reads)
-            }
-            _ => call.card.show(CallState::Queued),
+        match prepared.flatten().flatten() {
+            Some(prepared) => self.start(call, Ok(prepared), Kind::Reads),
+            None => call.card.show(CallState::Queued),
         }
     }
 
@@ -198,11 +197,4 @@ impl Kind {
             _ => false,
         }
     }
-}
-
-fn is_allowed_local_read(call: &Prepared) -> bool {
-    let opens_files = |effect: &Effect| matches!(effect, Effect::Read(_) | Effect::Search(_));
-    call.decision().verdict == Verdict::Allow
-        && !call.effects().is_empty()
-        && call.effects().iter().all(opens_files)
 }

@@ -174,6 +174,13 @@ fn a_moved_head_is_explained_and_git_is_left_alone() {
 }
 
 #[test]
+fn a_command_that_moves_head_itself_gets_no_warning() {
+    let bench = Bench::new("git init -q; for n in 1 2; do echo $n > a; git add a; git commit -qm $n; done");
+    let (call, _) = bench.command("git reset -q --hard HEAD~1");
+    assert_eq!(bench.tracker.plan(&Selection::Calls(vec![call])).unwrap().warnings, [""; 0]);
+}
+
+#[test]
 fn what_may_be_someone_elses_is_marked() {
     let bench = Bench::new("echo 0 | tee mine open shared edited > .open.swp");
     bench.command("true");

@@ -1,0 +1,72 @@
+//! Runs Belay, and any peers that it is pointed at, on the same scripted work, and prints Markdown.
+
+mod agents;
+mod floors;
+mod rounds;
+mod tables;
+mod trees;
+
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use clap::{Parser, ValueEnum};
+
+use crate::agents::Agent;
+
+const ISOLATED: &str = "BELAY_BENCH_ISOLATED";
+
+#[derive(Parser)]
+#[command(name = "cargo xtask bench")]
+struct Arguments {
+    /// A folder in which npm has installed any of @anthropic-ai/claude-code, @openai/codex,
+    /// opencode-ai and @mariozechner/pi-coding-agent (Linux only)
+    #[arg(long)]
+    peers: Option<PathBuf>,
+    /// A real source tree to copy and measure on, too
+    #[arg(long)]
+    tree: Option<PathBuf>,
+    /// The `belay` program, if not the one of this build
+    #[arg(long)]
+    belay: Option<PathBuf>,
+    /// The parts to run; by default, all
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Peers,
+    Features,
+    Tracking,
+    Flood,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    if arguments.peers.is_some() && std::env::var_os(ISOLATED).is_none() {
+        return run_again_without_network();
+    }
+    let belay = Agent::belay(arguments.belay.unwrap_or_else(|| belay_tests::program("belay")));
+    let peers = arguments.peers.as_deref().map(Agent::peers_in).unwrap_or_default();
+    for part in Part::value_variants()
+        .iter()
+        .filter(|part| arguments.parts.is_empty() || arguments.parts.contains(part))
+    {
+        match part {
+            Part::Peers => tables::side_by_side(&belay, &peers, arguments.tree.as_deref()).await,
+            Part::Features => tables::features(&belay).await,
+            Part::Tracking => tables::tracking(&belay).await,
+            Part::Flood => tables::flood(&belay).await,
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+/// Peers may call home, so they start only where there is nothing but loopback.
+fn run_again_without_network() -> ExitCode {
+    let mut again = Command::new("unshare");
+    again.args(["--map-root-user", "--net", "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"]);
+    let status =
+        again.args(std::env::args_os()).env(ISOLATED, "1").status().expect("peers need `unshare` and `ip`");
+    if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

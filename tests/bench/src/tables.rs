@@ -1,0 +1,223 @@
+//! The measurements, a table each.
+
+use std::path::Path;
+
+use belay_tests::Scratch;
+use serde_json::json;
+
+use crate::agents::{Agent, Work};
+use crate::floors::on_bare_terminal;
+use crate::rounds::{Step, median, play};
+use crate::trees::{self, NEEDLE, file_name, source_file};
+
+const SAMPLES: usize = 12;
+const LONG_CONVERSATION: usize = 300;
+
+fn repeated(step: impl Fn(usize) -> Step) -> Vec<Step> {
+    (0..SAMPLES).map(step).collect()
+}
+
+fn read(number: usize) -> Step {
+    (Work::Read(file_name(number)), format!("step_{number}_24"))
+}
+
+fn edit(number: usize) -> Step {
+    (
+        Work::Edit { file: file_name(number), old: format!("// file {number}"), new: "// edited".into() },
+        String::new(),
+    )
+}
+
+fn writing_command(number: usize) -> Step {
+    (Work::Run(format!("date +%N > stamp.txt && echo wrote {number}")), format!("wrote {number}"))
+}
+
+fn search(_: usize) -> Step {
+    (Work::Search(NEEDLE.into()), "ledger.rs".into())
+}
+
+/// The median round of each kind, in one conversation.
+async fn medians(agent: &Agent, scratch: &Scratch, kinds: &[Vec<Step>]) -> Vec<Option<f64>> {
+    play(agent, scratch, &kinds.concat()).await.round_millis.chunks(SAMPLES).map(median).collect()
+}
+
+pub async fn side_by_side(belay: &Agent, peers: &[Agent], real_tree: Option<&Path>) {
+    let large: Vec<_> = [
+        Some(("20,000 files", trees::generated(20_000))),
+        real_tree.map(|tree| ("the real tree", trees::copy_of(tree))),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let mut columns = Vec::new();
+    for agent in std::iter::once(belay).chain(peers) {
+        columns.push(measure(agent, &large).await);
+    }
+
+    let names = std::iter::once(belay).chain(peers).map(|agent| agent.name);
+    print_head(names.chain((!peers.is_empty()).then_some("Belay ÷ best peer")));
+    for (row, (label, own)) in columns[0].iter().enumerate() {
+        let best = columns[1..].iter().filter_map(|column| column[row].1).min_by(f64::total_cmp);
+        let ratio = (!peers.is_empty()).then(|| own.zip(best).map(|(own, best)| own / best));
+        print_row(label, columns.iter().map(|column| column[row].1).chain(ratio));
+    }
+}
+
+async fn measure(agent: &Agent, large: &[(&str, Scratch)]) -> Vec<(String, Option<f64>)> {
+    let small = trees::generated(LONG_CONVERSATION);
+    let played =
+        play(agent, &small, &[repeated(read), repeated(edit), repeated(writing_command)].concat()).await;
+    let mut rounds: Vec<_> = played.round_millis.chunks(SAMPLES).map(median).collect();
+    rounds[1] = rounds[1]
+        .filter(|_| (0..SAMPLES).all(|number| small.read(file_name(number)).starts_with("// edited")));
+    let mut launches = Vec::new();
+    for _ in 0..5 {
+        launches.push(play(agent, &small, &[]).await.launch_millis);
+    }
+    let long = play(agent, &small, &Vec::from_iter((0..LONG_CONVERSATION).map(read))).await.round_millis;
+
+    let mut rows = vec![
+        ("Launch to first request, ms".to_owned(), median(&launches)),
+        ("Read round, ms".to_owned(), rounds[0]),
+        ("Edit round, ms".to_owned(), rounds[1]),
+        ("Round of a small command that writes, ms".to_owned(), rounds[2]),
+    ];
+    let mut peak = played.peak_megabytes;
+    for (name, scratch) in large {
+        let played = play(agent, scratch, &[repeated(writing_command), repeated(search)].concat()).await;
+        let (commands, searches) = played.round_millis.split_at(SAMPLES);
+        rows.push((format!("The command round in {name}, ms"), median(commands)));
+        rows.push((format!("Search round in {name}, ms"), median(searches)));
+        peak = peak.zip(played.peak_megabytes).map(|(one, other)| one.max(other));
+    }
+    rows.extend([
+        ("Round 300 of a conversation, ms".to_owned(), median(&long[LONG_CONVERSATION - SAMPLES..])),
+        ("Peak memory of the main process, MB".to_owned(), peak),
+        ("First request, KB".to_owned(), Some(played.first_request_bytes as f64 / 1000.0)),
+    ]);
+    rows
+}
+
+/// Each feature on a usual input, and on one ten times the size.
+pub async fn features(belay: &Agent) {
+    let mut columns = Vec::new();
+    for scale in [1, 10] {
+        let scratch = trees::generated(2000 * scale);
+        let text = source_file(0, 500 * scale);
+        (0..SAMPLES).for_each(|number| scratch.write(format!("long_{number}.rs"), &text));
+        let call = |tool, input, expected: &str| (Work::Call(tool, input), expected.to_owned());
+        let log = format!(
+            "seq -f 'test case_%g ... ok' {0}; echo 'test cent ... FAILED'; seq -f 'test more_%g ... ok' {0}",
+            20_000 * scale
+        );
+        let kinds = [
+            repeated(|n| call("Read", json!({"file_path": format!("long_{n}.rs")}), "step_0_9")),
+            repeated(|n| {
+                call(
+                    "Edit",
+                    json!({"file_path": format!("long_{n}.rs"), "old_string": "step_0_7(", "new_string": "x("}),
+                    "",
+                )
+            }),
+            repeated(|n| call("Write", json!({"file_path": format!("new_{n}.rs"), "content": text}), "")),
+            repeated(|_| call("Glob", json!({"pattern": "**/file_19*.rs"}), "file_19")),
+            repeated(|_| call("Grep", json!({"pattern": r"wrapping_mul\(99\d\)"}), "wrapping_mul")),
+            repeated(|_| (Work::Run(format!("grep -rl {NEEDLE} src")), "ledger.rs".into())),
+            repeated(|_| (Work::Run(log.clone()), "cent ... FAILED".into())),
+        ];
+        let mut column = Vec::new();
+        for kind in kinds {
+            column.extend(medians(belay, &scratch, &[kind]).await);
+        }
+        column.extend(medians(&belay.in_mode("auto"), &scratch, &[repeated(writing_command)]).await);
+        columns.push(column);
+    }
+    print_head(["Usual size, ms", "Ten times that, ms"]);
+    let labels = [
+        "Read a file of 2,000 lines",
+        "Edit that file",
+        "Write such a file",
+        "Glob in 2,000 files",
+        "Grep in them, with many matches",
+        "`grep -r` in them, through Bash",
+        "A log of 40,000 lines, digested",
+        "A small command in the sandbox, among 2,000 files",
+    ];
+    labels
+        .iter()
+        .enumerate()
+        .for_each(|(row, label)| print_row(label, columns.iter().map(|column| column[row])));
+}
+
+/// A command proved read-only is not tracked, so its round is the same but for tracking.
+pub async fn tracking(belay: &Agent) {
+    let mut columns = Vec::new();
+    for files in [20_000, 200_000] {
+        let scratch = trees::generated(files);
+        let untracked = |number| {
+            (Work::Run(format!("date +%N > /dev/null && echo read {number}")), format!("read {number}"))
+        };
+        let played = play(
+            belay,
+            &scratch,
+            &[vec![writing_command(99)], repeated(writing_command), repeated(untracked)].concat(),
+        )
+        .await;
+        let (first, rounds) = played.round_millis.split_at(1);
+        let (tracked, untracked) = (median(&rounds[..SAMPLES]), median(&rounds[SAMPLES..]));
+        let added = tracked.zip(untracked).map(|(tracked, untracked)| tracked - untracked);
+        let disk = trees::megabytes_in(&scratch.data.join("undo"));
+        let later = play(belay, &scratch, &[writing_command(0)]).await.round_millis[0];
+        columns.push([tracked, added, first[0], later, played.peak_megabytes, Some(disk)]);
+    }
+    print_head(["20,000 files", "200,000 files"]);
+    let labels = [
+        "Round of a small command that writes, ms",
+        "Of which tracking, ms",
+        "The first such round, with the first snapshot, ms",
+        "The first such round of a later process, ms",
+        "Peak memory, MB",
+        "Disk, MB",
+    ];
+    labels
+        .iter()
+        .enumerate()
+        .for_each(|(row, label)| print_row(label, columns.iter().map(|column| column[row])));
+}
+
+pub async fn flood(belay: &Agent) {
+    let (small, flood) = ("echo small", "seq -f 'test case number %.0f passed ... ok' 2800000");
+    let scratch = trees::generated(1);
+    let small_floor = median(&Vec::from_iter((0..SAMPLES).map(|_| Some(on_bare_terminal(small)))));
+    let small_round =
+        medians(belay, &scratch, &[repeated(|_| (Work::Run(small.into()), "small".into()))]).await[0];
+    let (mut floors, mut rounds, mut peaks) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..3 {
+        floors.push(Some(on_bare_terminal(flood)));
+        let played = play(belay, &scratch, &[(Work::Run(flood.into()), "2800000".into())]).await;
+        rounds.extend(played.round_millis);
+        peaks.push(played.peak_megabytes);
+    }
+    print_head(["Belay", "A terminal whose reader does nothing", "Ratio"]);
+    for (label, own, floor) in
+        [("`echo`, ms", small_round, small_floor), ("110 MB of lines, ms", median(&rounds), median(&floors))]
+    {
+        print_row(label, [own, floor, own.zip(floor).map(|(own, floor)| own / floor)]);
+    }
+    print_row("Peak memory during it, MB", [median(&peaks)]);
+}
+
+pub fn print_head<'a>(columns: impl IntoIterator<Item = &'a str>) {
+    let columns = Vec::from_iter(columns);
+    println!("\n| | {} |\n|---|{}", columns.join(" | "), "---:|".repeat(columns.len()));
+}
+
+pub fn print_row(label: &str, values: impl IntoIterator<Item = Option<f64>>) {
+    let cell = |value: Option<f64>| match value {
+        None => "failed".to_owned(),
+        Some(value) if value.abs() < 1.0 => format!("{value:.2}"),
+        Some(value) if value < 20.0 => format!("{value:.1}"),
+        Some(value) => format!("{value:.0}"),
+    };
+    println!("| {label} | {} |", Vec::from_iter(values.into_iter().map(cell)).join(" | "));
+}
