@@ -1,7 +1,11 @@
 //! `ToolSearch`: gives the model the definitions of tools that it knows only by name.
 
 mod announcement;
+mod query;
 mod ranking;
+#[cfg(test)]
+mod tests;
+mod words;
 
 use belay_permissions::Effect;
 use belay_protocol::message::ToolSpec;
