@@ -11,7 +11,16 @@ use crate::ModelSettings;
 #[derive(Deserialize)]
 struct Catalog {
     presets: Vec<Preset>,
-    models: HashMap<String, ModelSettings>,
+    models: HashMap<String, Model>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Model {
+    /// The wire on which it has deferred tools of its own.
+    defers_on: Option<Api>,
+    #[serde(flatten)]
+    settings: ModelSettings,
 }
 
 #[derive(Deserialize)]
@@ -62,9 +71,17 @@ pub fn preset(name: &str) -> Option<&'static Preset> {
     presets().iter().find(|preset| preset.name == plain)
 }
 
-/// Also finds a model behind a gateway's `vendor/` prefix or with a date at its end.
 pub fn model(id: &str) -> ModelSettings {
+    find(id).map(|model| model.settings).unwrap_or_default()
+}
+
+pub fn defers_on(id: &str, api: Api) -> bool {
+    find(id).is_some_and(|model| model.defers_on == Some(api))
+}
+
+/// Also finds a model behind a gateway's `vendor/` prefix or with a date at its end.
+fn find(id: &str) -> Option<&'static Model> {
     let id = id.rsplit('/').next().unwrap_or(id);
     let dated = id.rsplit_once('-').filter(|(_, date)| date.len() == 8 && date.parse::<u32>().is_ok());
-    CATALOG.models.get(dated.map_or(id, |(id, _)| id)).copied().unwrap_or_default()
+    CATALOG.models.get(dated.map_or(id, |(id, _)| id))
 }

@@ -17,7 +17,7 @@ use crate::transport::{self, Transport};
 use crate::wire::{self, Request};
 use crate::{
     Config, ErrorKind, ModelInfo, ModelSettings, Prompt, ProviderError, Reply, Retries, Stop, StreamEvent,
-    Usage, limits,
+    Usage, deferral, limits,
 };
 
 /// A server that asks for a longer wait gets no retry; the person is told instead.
@@ -109,7 +109,8 @@ impl Client {
                 if let Some(context) = complaint.context() {
                     self.learned.lock().context_tokens = Some(context);
                 }
-                if let Some(change) = concessions.make(complaint, prompt.messages) {
+                let defers = !deferral::native(prompt, self.config(), concessions).is_empty();
+                if let Some(change) = concessions.make(complaint, prompt.messages, defers) {
                     let reason = format!("{} {change}", self.config().label);
                     on_event(StreamEvent::Retrying { reason, attempt, delay: Duration::ZERO });
                     continue;

@@ -4,8 +4,8 @@
 
 use belay_protocol::message::{Block, Content, Message, ToolCall};
 
-use crate::ErrorKind;
 use crate::failure::Complaint;
+use crate::{ErrorKind, deferral};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Concessions {
@@ -17,15 +17,25 @@ pub struct Concessions {
     pub alternate: bool,
     /// OpenAI gives reasoning summaries to verified organisations only.
     pub no_summary: bool,
+    /// A gateway may not know the provider's own deferral of tools.
+    pub no_deferral: bool,
 }
 
 impl Concessions {
     /// Makes the concession that this complaint calls for, if it is not made yet, and says which.
-    pub fn make(&mut self, complaint: &Complaint, messages: &[Message]) -> Option<&'static str> {
+    pub fn make(
+        &mut self,
+        complaint: &Complaint,
+        messages: &[Message],
+        defers: bool,
+    ) -> Option<&'static str> {
         if !matches!(complaint.kind(), ErrorKind::Rejected | ErrorKind::Server | ErrorKind::Setup) {
             return None;
         }
-        if complaint.mentions(&["reasoning summar"]) && !self.no_summary {
+        if defers && complaint.mentions(deferral::COMPLAINTS) {
+            self.no_deferral = true;
+            Some("refused deferred tools, so their definitions go as text.")
+        } else if complaint.mentions(&["reasoning summar"]) && !self.no_summary {
             self.no_summary = true;
             Some("gives no reasoning summaries, so none is asked for.")
         } else if complaint.mentions(&["must alternate"]) && !self.alternate {

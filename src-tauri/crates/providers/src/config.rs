@@ -30,6 +30,7 @@ pub struct Config {
     pub(crate) model_settings: ModelSettings,
     pub(crate) effort: Option<String>,
     pub(crate) text_tools: bool,
+    pub(crate) native_deferral: bool,
     pub(crate) idle_limit: Duration,
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::concessions::Concessions;
 use crate::draft::is_name_character;
-use crate::{Config, Prompt, text_tools};
+use crate::{Config, Prompt, deferral, text_tools};
 
 const NO_IMAGE: &str = "[An image was left out: this model cannot take it.]";
 const NO_OUTPUT: &str = "(no output)";
@@ -18,6 +18,8 @@ const LONGEST_NAME: usize = 64;
 pub struct History<'a> {
     pub system: Cow<'a, str>,
     pub tools: &'a [ToolSpec],
+    /// Empty unless the provider defers tools itself.
+    pub deferred: &'a [ToolSpec],
     pub turns: Vec<Turn<'a>>,
 }
 
@@ -54,11 +56,14 @@ pub struct Outcome<'a> {
     pub name: &'a str,
     pub parts: Vec<Part<'a>>,
     pub is_error: bool,
+    /// Deferred tools that may go in place of `parts`.
+    pub loaded: &'a [ToolSpec],
 }
 
 impl<'a> History<'a> {
     pub fn new(prompt: Prompt<'a>, config: &Config, images: bool, concessions: Concessions) -> Self {
         let mut turns = Vec::with_capacity(prompt.messages.len());
+        let deferred = deferral::native(prompt, config, concessions);
         let mut last_blocks: &[Block] = &[];
         for (at, message) in prompt.messages.iter().enumerate() {
             let images = images && at >= concessions.images_from;
@@ -79,7 +84,14 @@ impl<'a> History<'a> {
                                 parts.push(Part::Text(NO_OUTPUT.into()));
                             }
                             let name = name_of(&result.call_id, last_blocks);
-                            Outcome { call_id: &result.call_id, name, parts, is_error: result.is_error }
+                            let loaded = deferral::loaded_by(result, deferred);
+                            Outcome {
+                                call_id: &result.call_id,
+                                name,
+                                parts,
+                                is_error: result.is_error,
+                                loaded,
+                            }
                         })
                         .collect(),
                 ),
@@ -90,7 +102,7 @@ impl<'a> History<'a> {
             Turn::Model(said) => said.iter().any(|said| !matches!(said, Said::Thinking { .. })),
             Turn::Results(outcomes) => !outcomes.is_empty(),
         });
-        let mut history = Self { system: prompt.system.into(), tools: prompt.tools, turns };
+        let mut history = Self { system: prompt.system.into(), tools: prompt.tools, deferred, turns };
         if config.text_tools {
             history = text_tools::as_text(history);
         }

@@ -8,6 +8,7 @@ mod client;
 mod concessions;
 mod config;
 mod credentials;
+mod deferral;
 mod draft;
 mod error;
 mod failure;

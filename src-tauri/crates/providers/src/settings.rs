@@ -40,6 +40,8 @@ pub struct ProviderSettings {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub text_tools: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub native_deferral: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub idle_seconds: Option<u64>,
 }
 
@@ -220,12 +222,18 @@ impl Provider<'_> {
         let name = &self.name;
         let base_url =
             Url::parse(self.base_url().trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let base_url = base_url.ok_or_else(|| {
+        let mut base_url = base_url.ok_or_else(|| {
             ProviderError::setup(format!(
                 "{name} needs a base URL that starts with http:// or https://. \
                  Give one with --base-url, or as `baseUrl` in its settings."
             ))
         })?;
+        // Servers print their address without it. Only some hosted ones answer at the root alone.
+        let has_v1 =
+            is_loopback(&base_url) || self.preset.is_some_and(|preset| preset.base_url.ends_with("/v1"));
+        if has_v1 && base_url.path() == "/" && matches!(self.api(), Api::Responses | Api::Chat) {
+            base_url.set_path("/v1");
+        }
         let model_settings = self.settings.models.get(&model).copied().unwrap_or_default();
         let numbers =
             [model_settings.context_tokens, model_settings.output_tokens, self.settings.idle_seconds];
@@ -242,6 +250,10 @@ impl Provider<'_> {
             server: self.preset.map(|preset| preset.server).unwrap_or_default(),
             direct: self.is_direct(),
             key: self.key_source(&base_url),
+            native_deferral: self
+                .settings
+                .native_deferral
+                .unwrap_or_else(|| catalog::defers_on(&model, self.api())),
             base_url,
             model,
             model_settings,

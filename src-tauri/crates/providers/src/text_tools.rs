@@ -25,7 +25,7 @@ To call a tool, write its input as one JSON object between these tags:
 You may write several calls. Then stop: the results come in the next message, in <tool_result> tags. \
 Write these tags only to make a call.";
 
-pub fn as_text(History { mut system, tools, turns }: History) -> History {
+pub fn as_text(History { mut system, tools, turns, .. }: History) -> History {
     if !tools.is_empty() {
         let described = tools
             .iter()
@@ -37,7 +37,7 @@ pub fn as_text(History { mut system, tools, turns }: History) -> History {
         Turn::Model(said) => Turn::Model(said.into_iter().filter_map(said_as_text).collect()),
         Turn::Results(outcomes) => Turn::User(outcomes.iter().flat_map(outcome_as_text).collect()),
     });
-    History { system, tools: &[], turns: turns.collect() }
+    History { system, tools: &[], deferred: &[], turns: turns.collect() }
 }
 
 fn said_as_text(said: Said) -> Option<Said> {
@@ -50,10 +50,17 @@ fn said_as_text(said: Said) -> Option<Said> {
 }
 
 fn outcome_as_text<'a>(outcome: &Outcome<'a>) -> Vec<Part<'a>> {
+    [Part::Text(Cow::Owned(tagged(outcome)))]
+        .into_iter()
+        .chain(images_of(&outcome.parts).map(Part::Image))
+        .collect()
+}
+
+/// A result's text, for a message from the person's side.
+pub fn tagged(outcome: &Outcome) -> String {
     // Output must not be able to close its own tag and go on as the person.
     let text = outcome.text().replace("</tool_result", "<\\/tool_result");
-    let tagged = format!("{RESULT} name={:?}>\n{text}\n</tool_result>", outcome.name);
-    [Part::Text(Cow::Owned(tagged))].into_iter().chain(images_of(&outcome.parts).map(Part::Image)).collect()
+    format!("{RESULT} name={:?}>\n{text}\n</tool_result>", outcome.name)
 }
 
 /// Takes the events of a wire, and writes a reply in which the tags have become calls.

@@ -4,6 +4,7 @@
 //! request, and refuses the histories that the real services refuse. It shares no code with the
 //! clients, so that it can judge them.
 
+mod deferral;
 mod http;
 mod received;
 mod render;

@@ -6,6 +6,8 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::deferral::{SEARCH_TOOL, is_deferred};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wire {
     Anthropic,
@@ -50,6 +52,7 @@ pub struct Received {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ToolOutput {
     pub call_id: String,
+    /// Tools that were loaded by reference are here as their definitions, one a line.
     pub text: String,
     /// Only Anthropic's wire has a flag for this. On the others it means that the text starts
     /// with `Error: `, which is left out of `text`.
@@ -82,9 +85,13 @@ impl Received {
         }
     }
 
+    /// The tools that the model sees from the start, so no deferred one.
     pub fn tool_names(&self) -> Vec<&str> {
-        let tools = list(&self.body["tools"]).iter();
-        tools.filter_map(|tool| tool.get("function").unwrap_or(tool)["name"].as_str()).collect()
+        let names = self.tools().iter().filter(|tool| !is_deferred(tool)).filter_map(|tool| {
+            let name = tool.get("function").unwrap_or(tool)["name"].as_str();
+            name.or((tool["type"] == "tool_search").then_some(SEARCH_TOOL))
+        });
+        names.collect()
     }
 
     /// What the user's side said since the model last spoke, without tool results.
@@ -102,12 +109,17 @@ impl Received {
                 let blocks = list(&message["content"]).iter().filter(|block| block["type"] == "tool_result");
                 results.extend(blocks.map(|block| ToolOutput {
                     call_id: text_of(&block["tool_use_id"]),
-                    text: text_of(&block["content"]),
+                    text: text_of(&block["content"]) + &lines_of(self.referenced(&block["content"])),
                     is_error: block["is_error"] == true,
                     images: images_in(&block["content"]),
                 }));
             } else if message["type"] == "function_call_output" {
                 results.push(unflagged_output(&message["call_id"], &message["output"]));
+            } else if message["type"] == "tool_search_output" {
+                results.push(unflagged_output(
+                    &message["call_id"],
+                    &lines_of(list(&message["tools"]).iter()).into(),
+                ));
             } else if message["role"] == "tool" {
                 let output = unflagged_output(&message["tool_call_id"], &message["content"]);
                 results.push(ToolOutput { images: list(&message["images"]).len(), ..output });
@@ -120,7 +132,10 @@ impl Received {
 
     fn since_the_model(&self) -> &[Value] {
         let messages = self.messages();
-        let spoke = |message: &Value| message["role"] == "assistant" || message["type"] == "function_call";
+        let spoke = |message: &Value| {
+            message["role"] == "assistant"
+                || message["type"].as_str().is_some_and(|kind| kind.ends_with("_call"))
+        };
         &messages[messages.iter().rposition(spoke).map_or(0, |at| at + 1)..]
     }
 }
@@ -146,6 +161,10 @@ fn text_of(content: &Value) -> String {
         Some(text) => text.to_owned(),
         None => list(content).iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n"),
     }
+}
+
+fn lines_of<'a>(tools: impl Iterator<Item = &'a Value>) -> String {
+    tools.map(|tool| format!("{tool}\n")).collect()
 }
 
 fn images_in(content: &Value) -> usize {

@@ -4,16 +4,18 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use crate::deferral;
 use crate::received::{Received, Wire, list};
 
-type Verdict = Result<(), String>;
+pub type Verdict = Result<(), String>;
 
-fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
+pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(complaint()) }
 }
 
 pub fn check(request: &Received) -> Verdict {
     require(request.body.is_object(), || "the body is not a JSON object".into())?;
+    deferral::check(request)?;
     let mut calls = Calls::default();
     for (at, message) in request.messages().iter().enumerate() {
         match request.wire {
@@ -85,8 +87,8 @@ fn check_anthropic<'a>(message: &'a Value, calls: &mut Calls<'a>) -> Verdict {
 
 fn check_responses<'a>(item: &'a Value, calls: &mut Calls<'a>) -> Verdict {
     match item["type"].as_str() {
-        Some("function_call") => calls.made(&item["call_id"]),
-        Some("function_call_output") => calls.answered(&item["call_id"]),
+        Some("function_call" | "tool_search_call") => calls.made(&item["call_id"]),
+        Some("function_call_output" | "tool_search_output") => calls.answered(&item["call_id"]),
         Some("reasoning") => {
             require(is_filled(&item["encrypted_content"]), || "reasoning has no encrypted_content".into())
         }

@@ -7,9 +7,13 @@ use tokio::net::TcpStream;
 use crate::*;
 
 async fn post(model: &ScriptedModel, messages: Value) -> String {
-    let body = json!({"messages": messages}).to_string();
+    post_body(model, "/v1/messages", json!({"messages": messages})).await
+}
+
+async fn post_body(model: &ScriptedModel, path: &str, body: Value) -> String {
+    let body = body.to_string();
     let mut socket = TcpStream::connect(model.base_url().trim_start_matches("http://")).await.unwrap();
-    let request = format!("POST /v1/messages HTTP/1.1\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    let request = format!("POST {path} HTTP/1.1\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     socket.write_all(request.as_bytes()).await.unwrap();
     socket.shutdown().await.unwrap();
     let mut answer = String::new();
@@ -57,4 +61,34 @@ async fn a_moved_cache_marker_is_no_change_but_new_text_is() {
     post(&model, json!([user(json!([{"type": "text", "text": "a"}])), user(json!("b"))])).await;
     post(&model, json!([user(json!([{"type": "text", "text": "a"}])), user(json!("c"))])).await;
     model.assert_append_only();
+}
+
+#[tokio::test]
+async fn deferral_done_wrong_is_refused() {
+    let model = ScriptedModel::start([]).await;
+    let (plain, deferred) = (json!({"name": "T"}), json!({"name": "D", "defer_loading": true}));
+    let cached = json!({"name": "D", "defer_loading": true, "cache_control": {}});
+    let reference = json!({"type": "tool_reference", "tool_name": "D"});
+    let answered = |content: Value| json!([user(json!([{"type": "tool_result", "content": content}]))]);
+    let mixed = answered(json!([reference, {"type": "text", "text": "hi"}]));
+    let search = json!({"type": "tool_search_call", "call_id": "a", "arguments": {}});
+    let found = json!({"type": "tool_search_output", "call_id": "a", "tools": [deferred]});
+    for (path, body, complaint) in [
+        ("messages", json!({"tools": [deferred]}), "all tools"),
+        ("messages", json!({"tools": [plain, deferred, deferred]}), "unique"),
+        ("messages", json!({"tools": [plain, cached]}), "cache_control"),
+        ("messages", json!({"tools": [plain], "messages": answered(json!([reference]))}), "not found"),
+        ("messages", json!({"tools": [plain, deferred], "messages": mixed}), "mixed"),
+        ("responses", json!({"input": [search, found]}), "require tools.tool_search"),
+        (
+            "responses",
+            json!({"input": [search, {"type": "function_call_output", "call_id": "a"}]}),
+            "another type",
+        ),
+        ("responses", json!({"input": [search, found, {"type": "function_call", "name": "D"}]}), "namespace"),
+        ("chat/completions", json!({"tools": [deferred]}), "defer_loading"),
+    ] {
+        let answer = post_body(&model, &format!("/v1/{path}"), body).await;
+        assert!(answer.starts_with("HTTP/1.1 400") && answer.contains(complaint), "{answer}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Every test goes through a real socket to the scripted server.
 
+mod deferral;
 mod dialects;
 mod faults;
 mod fuzz;
@@ -56,6 +57,8 @@ fn provider_of(api: Api) -> &'static str {
 struct Talk {
     server: ScriptedModel,
     client: Client,
+    tools: Vec<ToolSpec>,
+    deferred: Vec<ToolSpec>,
     messages: Vec<Message>,
     events: Vec<StreamEvent>,
 }
@@ -74,15 +77,21 @@ impl Talk {
         let server = ScriptedModel::start(replies).await;
         let client =
             Client::new(config(provider, &format!("{}/v1", server.base_url()), model, settings)).unwrap();
-        Self { server, client, messages: vec![user("go")], events: Vec::new() }
+        Self {
+            server,
+            client,
+            tools: tools().into(),
+            deferred: Vec::new(),
+            messages: vec![user("go")],
+            events: Vec::new(),
+        }
     }
 
     /// Adds the reply to the history as a store would: through JSON.
     async fn ask(&mut self) -> Result<Reply, ProviderError> {
         self.events.clear();
-        let tools = tools();
-        let reply =
-            self.client.stream(prompt(&tools, &self.messages), &mut |event| self.events.push(event)).await?;
+        let prompt = Prompt { deferred: &self.deferred, ..prompt(&self.tools, &self.messages) };
+        let reply = self.client.stream(prompt, &mut |event| self.events.push(event)).await?;
         check_events(&self.events, &reply);
         let stored = serde_json::to_string(&Message::Assistant(reply.message.clone())).unwrap();
         self.messages.push(serde_json::from_str(&stored).unwrap());

@@ -21,6 +21,9 @@ fn the_address_is_the_most_particular_one_given() {
         ("llama.cpp", None, "http://127.0.0.1:8080/v1/chat/completions"),
         ("ollama", Some("http://box.invalid/v1"), "http://box.invalid/api/chat"),
         ("openai-compatible", Some("http://box.invalid/v1"), "http://box.invalid/v1/chat/completions"),
+        ("openai-compatible", Some("http://localhost:9"), "http://localhost:9/v1/chat/completions"),
+        ("openai-compatible", Some("http://box.invalid"), "http://box.invalid/chat/completions"),
+        ("vllm", Some("http://box.invalid/"), "http://box.invalid/v1/chat/completions"),
         ("corp", None, "https://corp.invalid/ai/responses?version=2"),
     ] {
         let config =
@@ -84,6 +87,21 @@ fn a_form_saves_only_what_was_changed() {
     assert_eq!(json!(providers.settings_from(&setup)), expected);
     let client = Client::new(providers.resolve_setup(&setup).unwrap()).unwrap();
     assert_eq!((client.model().context, client.secrets()), (9000, vec![KEY.to_owned()]));
+}
+
+#[test]
+fn a_form_saved_again_with_empty_limits_keeps_them() {
+    let entry = |context: u32| json!({"nativeDeferral": false, "models": {"own": {"contextTokens": context, "outputTokens": 500}}});
+    let providers = Providers {
+        settings: &settings(json!({"anthropic": entry(9000)})),
+        environment: &Environment::new(),
+    };
+    let form = providers.forms(|_| false).remove(0);
+    let mut setup =
+        ProviderSetup { form, model: "own".into(), key: None, context_tokens: None, output_tokens: None };
+    assert_eq!(json!(providers.settings_from(&setup)), entry(9000));
+    setup.context_tokens = Some(7000);
+    assert_eq!(json!(providers.settings_from(&setup)), entry(7000));
 }
 
 #[tokio::test]

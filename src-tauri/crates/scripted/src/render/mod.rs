@@ -56,11 +56,11 @@ pub fn render(request: &Received, reply: &Reply) -> Vec<Action> {
     let context = Context {
         number: request.number,
         model: &request.body["model"],
-        input_tokens: reply.input_tokens.unwrap_or(request.size.div_ceil(BYTES_PER_TOKEN)),
+        input_tokens: reply.input_tokens.unwrap_or(request.size_seen().div_ceil(BYTES_PER_TOKEN)),
     };
     let mut dialect: Box<dyn Dialect> = match request.wire {
         Wire::Anthropic => Box::new(anthropic::Anthropic::new(context)),
-        Wire::Responses => Box::new(responses::Responses::new(context)),
+        Wire::Responses => Box::new(responses::Responses::new(context, request)),
         Wire::Chat => Box::new(chat::Chat::new(context)),
         Wire::Ollama => Box::new(ollama::Ollama::new(context)),
     };

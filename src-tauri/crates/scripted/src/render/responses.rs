@@ -3,15 +3,18 @@
 use serde_json::{Value, json};
 
 use super::{Call, Context, Dialect, Ending, Pieces};
+use crate::Received;
+use crate::deferral::SEARCH_TOOL;
 
 pub struct Responses<'a> {
     context: Context<'a>,
+    request: &'a Received,
     items: Vec<Value>,
 }
 
 impl<'a> Responses<'a> {
-    pub(super) fn new(context: Context<'a>) -> Self {
-        Self { context, items: Vec::new() }
+    pub(super) fn new(context: Context<'a>, request: &'a Received) -> Self {
+        Self { context, request, items: Vec::new() }
     }
 
     fn next_id(&self, prefix: &str) -> String {
@@ -68,12 +71,28 @@ impl Dialect for Responses<'_> {
     }
 
     fn call(&mut self, Call { id: call_id, name, input, finished }: Call) -> Vec<Value> {
-        let id = self.next_id("fc");
+        if name == SEARCH_TOOL && self.request.has_search_type() {
+            let id = self.next_id("tsc");
+            let search = |status: &str, arguments: Value| {
+                json!({
+                    "id": id, "type": "tool_search_call", "status": status,
+                    "call_id": call_id, "execution": "client", "arguments": arguments,
+                })
+            };
+            let done = finished
+                .then(|| search("completed", serde_json::from_str(&input.concat()).unwrap_or_default()));
+            return self.item(search("in_progress", json!({})), "", &[], done);
+        }
+        let (id, was_loaded) = (self.next_id("fc"), self.request.has_loaded(name));
         let call = |status: &str, arguments: &str| {
-            json!({
+            let mut call = json!({
                 "id": id, "type": "function_call", "status": status,
                 "call_id": call_id, "name": name, "arguments": arguments,
-            })
+            });
+            if was_loaded {
+                call["namespace"] = name.into();
+            }
+            call
         };
         let done = finished.then(|| call("completed", &input.concat()));
         self.item(call("in_progress", ""), "function_call_arguments", input, done)

@@ -29,6 +29,8 @@ struct Tool<'a> {
     /// Without this a long input arrives all at once, after a long silence.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     eager_input_streaming: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    defer_loading: bool,
 }
 
 #[derive(Serialize)]
@@ -66,6 +68,9 @@ enum Block<'a> {
         name: &'a str,
         input: &'a RawValue,
     },
+    ToolReference {
+        tool_name: &'a str,
+    },
     ToolResult {
         tool_use_id: &'a str,
         content: Vec<Block<'a>>,
@@ -84,11 +89,12 @@ struct Source<'a> {
 pub fn encode(Request { config, model, history, .. }: &Request) -> serde_json::Result<String> {
     let mut messages: Vec<_> = history.turns.iter().map(message).collect();
     mark_for_cache(&mut messages);
-    let tools = history.tools.iter().map(|tool| Tool {
+    let tools = history.tools.iter().chain(history.deferred).enumerate().map(|(at, tool)| Tool {
         name: &tool.name,
         description: &tool.description,
         input_schema: &tool.schema,
         eager_input_streaming: config.direct,
+        defer_loading: at >= history.tools.len(),
     });
     // The system prompt comes after the tools, so its marker covers both.
     let system =
@@ -128,7 +134,12 @@ fn message<'a>(turn: &'a Turn) -> Message<'a> {
         Turn::Results(outcomes) => {
             let results = outcomes.iter().map(|outcome| Block::ToolResult {
                 tool_use_id: outcome.call_id,
-                content: outcome.parts.iter().map(part).collect(),
+                content: match outcome.loaded {
+                    [] => outcome.parts.iter().map(part).collect(),
+                    tools => {
+                        tools.iter().map(|tool| Block::ToolReference { tool_name: &tool.name }).collect()
+                    }
+                },
                 is_error: outcome.is_error,
             });
             Message { role: "user", content: results.map(unmarked).collect() }

@@ -1,9 +1,13 @@
 use std::borrow::Cow;
 
+use belay_protocol::message::ToolSpec;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::history::{Outcome, Part, Said, Turn, images_of, without_last_thinking};
+use crate::deferral::SEARCH_TOOL;
+use crate::history::{Call, Outcome, Part, Said, Turn, calls_of, images_of, without_last_thinking};
+use crate::text_tools::tagged;
 use crate::wire::{DataUrl, Request};
 
 const LONGEST_CACHE_KEY: usize = 64;
@@ -37,13 +41,19 @@ struct Reasoning<'a> {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "function")]
-struct Tool<'a> {
-    name: &'a str,
-    description: &'a str,
-    parameters: &'a Value,
-    /// Left out, the server would make every optional field required.
-    strict: bool,
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Tool<'a> {
+    Function {
+        name: &'a str,
+        description: &'a str,
+        parameters: &'a Value,
+        /// Left out, the server would make every optional field required.
+        strict: bool,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        defer_loading: bool,
+    },
+    #[serde(rename = "tool_search")]
+    Search { execution: &'static str, description: &'a str, parameters: &'a Value },
 }
 
 /// `raw` has the fields of the item as it was received, less those that are named here.
@@ -71,6 +81,18 @@ enum Item<'a> {
         call_id: &'a str,
         output: Output<'a>,
     },
+    ToolSearchCall {
+        call_id: &'a str,
+        arguments: &'a RawValue,
+        #[serde(flatten)]
+        raw: Option<&'a Value>,
+    },
+    ToolSearchOutput {
+        call_id: &'a str,
+        execution: &'static str,
+        status: &'static str,
+        tools: Vec<Tool<'a>>,
+    },
 }
 
 #[derive(Serialize)]
@@ -92,6 +114,8 @@ pub fn encode(
     Request { config, history, cache_key, concessions, .. }: &Request,
 ) -> serde_json::Result<String> {
     let mut input = Vec::with_capacity(history.turns.len() * 2);
+    let defers = !history.deferred.is_empty();
+    let mut searches = Vec::new();
     for turn in &history.turns {
         match turn {
             Turn::User(parts) => {
@@ -101,15 +125,20 @@ pub fn encode(
                     raw: None,
                 });
             }
-            Turn::Model(said) => input.extend(without_last_thinking(said).iter().map(item)),
-            Turn::Results(outcomes) => input.extend(outcomes.iter().map(output)),
+            Turn::Model(said) => {
+                searches =
+                    calls_of(said).filter(|call| defers && is_search(call)).map(|call| call.id).collect();
+                input.extend(without_last_thinking(said).iter().map(|said| item(said, defers)));
+            }
+            Turn::Results(outcomes) => input.extend(outputs(outcomes, &searches)),
         }
     }
-    let tools = history.tools.iter().map(|tool| Tool {
-        name: &tool.name,
-        description: &tool.description,
-        parameters: &tool.schema,
-        strict: false,
+    // Deferred tools are not declared: the model would see their descriptions. A search brings them.
+    let tools = history.tools.iter().map(|tool| match defers && tool.name == SEARCH_TOOL {
+        true => {
+            Tool::Search { execution: "client", description: &tool.description, parameters: &tool.schema }
+        }
+        false => function(tool, false),
     });
     let effort = config.effort.as_deref();
     let summary = (config.thinks() && !concessions.no_summary).then_some("auto");
@@ -127,6 +156,15 @@ pub fn encode(
     })
 }
 
+fn function(ToolSpec { name, description, schema }: &ToolSpec, defer_loading: bool) -> Tool<'_> {
+    Tool::Function { name, description, parameters: schema, strict: false, defer_loading }
+}
+
+/// The call came as a `tool_search_call`. One from another model is replayed as a function call.
+fn is_search(call: &Call) -> bool {
+    call.raw.is_some_and(|raw| raw["execution"] == "client")
+}
+
 fn content<'a>(part: &'a Part) -> Content<'a> {
     match part {
         Part::Text(text) => Content::InputText { text: Cow::Borrowed(text) },
@@ -134,7 +172,7 @@ fn content<'a>(part: &'a Part) -> Content<'a> {
     }
 }
 
-fn item<'a>(said: &'a Said) -> Item<'a> {
+fn item<'a>(said: &'a Said, defers: bool) -> Item<'a> {
     match said {
         Said::Text { text, raw } => Item::Message {
             role: "assistant",
@@ -142,13 +180,39 @@ fn item<'a>(said: &'a Said) -> Item<'a> {
             raw: *raw,
         },
         Said::Thinking { raw, .. } => Item::Reasoning { raw },
+        Said::Call(call) if defers && is_search(call) => {
+            Item::ToolSearchCall { call_id: call.id, arguments: &call.input, raw: call.raw }
+        }
         Said::Call(call) => Item::FunctionCall {
             call_id: call.id,
             name: &call.name,
             arguments: call.input.get(),
-            raw: call.raw,
+            raw: call.raw.filter(|raw| defers || !is_search(call) && raw["namespace"].is_null()),
         },
     }
+}
+
+/// A search's output holds nothing but tools, so a result that is text follows in a message.
+fn outputs<'a>(outcomes: &'a [Outcome], searches: &[&str]) -> Vec<Item<'a>> {
+    let (mut items, mut texts) = (Vec::new(), Vec::new());
+    for outcome in outcomes {
+        if !searches.contains(&outcome.call_id) {
+            items.push(output(outcome));
+            continue;
+        }
+        let tools = outcome.loaded.iter().map(|tool| function(tool, true)).collect();
+        items.push(Item::ToolSearchOutput {
+            call_id: outcome.call_id,
+            execution: "client",
+            status: "completed",
+            tools,
+        });
+        if outcome.loaded.is_empty() {
+            texts.push(Content::InputText { text: tagged(outcome).into() });
+        }
+    }
+    items.extend((!texts.is_empty()).then_some(Item::Message { role: "user", content: texts, raw: None }));
+    items
 }
 
 fn output<'a>(outcome: &'a Outcome) -> Item<'a> {

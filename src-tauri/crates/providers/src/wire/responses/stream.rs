@@ -1,8 +1,9 @@
 use serde_json::Value;
 
+use crate::deferral::SEARCH_TOOL;
 use crate::draft::Draft;
 use crate::failure::Failure;
-use crate::wire::{Decoder, count, list, text};
+use crate::wire::{Decoder, count, json_text, list, text};
 use crate::{Stop, Usage};
 
 pub struct Stream {
@@ -64,6 +65,9 @@ impl Stream {
             "message" => draft.open_text(),
             "reasoning" => draft.open_thinking(),
             "function_call" => draft.open_call(text(&item["call_id"]), text(&item["name"])),
+            "tool_search_call" if item["execution"] == "client" => {
+                draft.open_call(text(&item["call_id"]), SEARCH_TOOL)
+            }
             _ => return None,
         };
         self.items.push(Item {
@@ -88,8 +92,8 @@ impl Stream {
         // The fields that the block holds are not kept twice.
         let (whole, held): (String, &[&str]) = match text(&item["type"]) {
             "message" => (joined(&item["content"]), &["type", "role", "content"]),
-            "function_call" => {
-                (text(&item["arguments"]).to_owned(), &["type", "call_id", "name", "arguments"])
+            "function_call" | "tool_search_call" => {
+                (json_text(&item["arguments"]), &["type", "call_id", "name", "arguments", "created_by"])
             }
             _ => (joined(&item["summary"]), &["type"]),
         };
