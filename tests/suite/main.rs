@@ -4,6 +4,7 @@ mod architecture;
 mod budgets;
 mod cli;
 mod context;
+mod deferred;
 mod history;
 mod instructions;
 mod permissions;

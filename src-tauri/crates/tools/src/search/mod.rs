@@ -59,11 +59,6 @@ impl Tool for ToolSearch {
         Vec::new()
     }
 
-    /// A call later in the same reply may be to a tool that this one loads.
-    fn needs_order(&self, _: &Input) -> bool {
-        true
-    }
-
     async fn call(&self, input: Input, context: Context) -> Result<Output, ToolError> {
         Ok(blocking(move || search(input.query.trim(), &context.offer, context.limit)).await)
     }
