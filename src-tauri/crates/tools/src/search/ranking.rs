@@ -12,13 +12,13 @@ use crate::DeferredTool;
 
 /// The weight at which a term is half as present as it can be.
 const HALF_PRESENT: f32 = 0.9;
-const RELATED_TERM: f32 = 0.8;
+const RELATED_TERM: f32 = 0.85;
 /// A related term in a tool's small print is mostly chance, so its presence is raised to this power.
 const RELATED_DOUBT: f32 = 1.5;
 /// The share of its server's mean score that a tool gets: the request is about that server's field.
 const SERVER_SHARE: f32 = 0.3;
 /// The bonus for a name that says nothing beyond the request.
-const WHOLE_NAME: f32 = 0.35;
+const WHOLE_NAME: f32 = 0.4;
 const FIELD_CHARACTERS: usize = 2000;
 
 /// Best first, and only those that match at all.
