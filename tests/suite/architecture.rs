@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["permissions"],
     &["sandbox"],
     &["tools", "project"],
-    &["agent", "builtins"],
+    &["agent", "builtins", "mcp"],
     &["service"],
     &["belay", "desktop", "tests"],
     &["bench"],

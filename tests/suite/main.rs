@@ -7,6 +7,7 @@ mod context;
 mod deferred;
 mod history;
 mod instructions;
+mod mcp;
 mod permissions;
 mod pipeline;
 mod secrets;

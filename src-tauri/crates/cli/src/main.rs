@@ -3,6 +3,7 @@
 mod inspect;
 mod printer;
 mod run;
+mod serve;
 mod terminal;
 mod tour;
 mod undo;
@@ -45,6 +46,9 @@ enum Command {
     },
     /// Take back the last turn's file changes in this folder
     Undo(undo::Arguments),
+    /// Work with the Model Context Protocol
+    #[command(subcommand)]
+    Mcp(serve::Command),
     /// Watch a scripted model drive the real tools on a scratch project
     Tour,
 }
@@ -83,12 +87,24 @@ async fn serve(Arguments { options, command }: Arguments) -> Result<ExitCode, Er
 }
 
 async fn dispatch(service: &Arc<Service>, events: &mut Events, command: Command) -> Result<ExitCode, Error> {
+    let needs_servers = match &command {
+        Command::Check { tool, .. } | Command::Call { tool, .. } => Service::needs_servers(tool),
+        command => matches!(command, Command::Run(_) | Command::Tools { .. }),
+    };
+    let here = || async move {
+        let project = open_here(service)?;
+        if needs_servers {
+            serve::start_servers(service, &project).await?;
+        }
+        Ok::<_, Error>(project)
+    };
     match command {
+        Command::Mcp(serve::Command::Serve) => serve::serve(service, events, &open_here(service)?).await,
         Command::Tour => tour::play(service, events).await,
-        Command::Run(arguments) => run::run(service, events, &open_here(service)?, arguments).await,
-        Command::Check { tool, json } => inspect::check(service, &open_here(service)?, &tool, &json).await,
-        Command::Call { tool, json } => inspect::call(service, &open_here(service)?, tool, json).await,
-        Command::Tools { json } => inspect::tools(service, &open_here(service)?, json).await,
+        Command::Run(arguments) => run::run(service, events, &here().await?, arguments).await,
+        Command::Check { tool, json } => inspect::check(service, &here().await?, &tool, &json).await,
+        Command::Call { tool, json } => inspect::call(service, &here().await?, tool, json).await,
+        Command::Tools { json } => inspect::tools(service, &here().await?, json).await,
         Command::Undo(arguments) => undo::undo(service, &open_here(service)?, &arguments),
     }
 }

@@ -12,6 +12,7 @@ use futures::future::BoxFuture;
 
 use crate::conversations::OpenConversation;
 use crate::projects::real_folder;
+use crate::serving::SERVED;
 use crate::settings::ToolSettings;
 use crate::{FrontEnd, Result, Service};
 
@@ -21,11 +22,17 @@ const AMPLE_CONTEXT: usize = 1_000_000;
 struct ConversationHost {
     service: Arc<Service>,
     open: Arc<OpenConversation>,
+    /// The calls come from another agent, over MCP.
+    serving: bool,
 }
 
 impl Service {
     pub(crate) fn host(self: &Arc<Self>, open: &Arc<OpenConversation>) -> Arc<dyn Host> {
-        Arc::new(ConversationHost { service: self.clone(), open: open.clone() })
+        Arc::new(ConversationHost { service: self.clone(), open: open.clone(), serving: false })
+    }
+
+    pub(crate) fn serving_host(self: &Arc<Self>, open: &Arc<OpenConversation>) -> Arc<dyn Host> {
+        Arc::new(ConversationHost { service: self.clone(), open: open.clone(), serving: true })
     }
 }
 
@@ -38,7 +45,7 @@ impl Host for ConversationHost {
     }
 
     fn outfit(&self, model: Option<&ModelInfo>) -> Result<Outfit> {
-        let Self { service, open } = self;
+        let Self { service, open, .. } = self;
         let project = &open.project.project;
         project.secrets.add_values(service.keys_in(&service.environment));
         let settings = ToolSettings::read(&project.places, &service.environment);
@@ -50,7 +57,10 @@ impl Host for ConversationHost {
             switched_off: settings.switched_off,
             only: self.fixed_tools()?,
         };
-        let pool = Pool { built_in: belay_builtins::pool(&open.shell, project), others: Vec::new() };
+        let built_in = belay_builtins::pool(&open.shell, project);
+        let read = built_in.iter().find(|tool| tool.name() == "Read");
+        let pool =
+            Pool { others: read.map(|read| open.project.servers.tools(read)).unwrap_or_default(), built_in };
         Ok(Outfit {
             registry: Registry::new(pool, filter),
             budgets: settings.budgets,
@@ -59,7 +69,7 @@ impl Host for ConversationHost {
     }
 
     fn tools_version(&self) -> u64 {
-        0
+        self.open.project.servers.tools_version()
     }
 
     fn shell(&self) -> ShellFacts {
@@ -90,6 +100,12 @@ impl ConversationHost {
             return Ok(Some((names, "not among the tools that this conversation started with".to_owned())));
         }
         let simple = self.service.options.simple && self.open.project.tour.is_none();
+        if self.serving && !simple {
+            return Ok(Some((
+                SERVED.map(|(name, _)| name.to_owned()).into(),
+                "it needs a model or a person".to_owned(),
+            )));
+        }
         Ok(simple.then(|| (SIMPLE_TOOLS.map(String::from).into(), "left out by --simple".to_owned())))
     }
 }

@@ -17,6 +17,7 @@ mod projects;
 mod rehearsal;
 mod servers;
 mod service;
+mod serving;
 mod settings;
 mod tools;
 mod tour;

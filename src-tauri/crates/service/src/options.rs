@@ -1,5 +1,7 @@
 //! The options that the window and the command line share.
 
+use std::path::PathBuf;
+
 use belay_protocol::Mode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -23,6 +25,9 @@ pub struct Options {
     /// Trust this folder for this run
     #[arg(long, global = true)]
     pub trust: bool,
+    /// Also start the MCP servers in this file, which is laid out as .mcp.json
+    #[arg(long, value_name = "FILE", global = true)]
+    pub mcp_config: Vec<PathBuf>,
 }
 
 fn mode_parser() -> impl TypedValueParser<Value = Mode> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_agent::view_of;
+use belay_mcp::Servers;
 use belay_os::environment::UserEnvironment;
 use belay_project::Project;
 use belay_protocol::{Error, ErrorCode, Event, OpenedProject, Overview, Problem, RecentFolder};
@@ -18,6 +19,7 @@ pub(crate) struct OpenProject {
     pub path: String,
     pub project: Arc<Project>,
     pub tour: Option<TourStage>,
+    pub servers: Servers,
     environment: Mutex<UserEnvironment>,
     closed: CancellationToken,
 }
@@ -88,9 +90,9 @@ impl Service {
     pub(crate) fn trust_project(self: &Arc<Self>, path: &str, trusted: bool) -> Result<()> {
         let open = self.project(path)?;
         self.shared.store.set_trusted(path, trusted)?;
-        open.project.set_trusted(trusted);
         *open.environment.lock() =
             UserEnvironment::start_from(self.environment.clone(), &open.project.path, trusted);
+        open.project.set_trusted(trusted);
         for conversation in self.open_conversations().iter().filter(|each| each.project.path == path) {
             conversation.shell.reset_environment(open.environment());
         }
@@ -120,7 +122,11 @@ impl Service {
             let environment =
                 Mutex::new(UserEnvironment::start_from(self.environment.clone(), &project.path, trusted));
             let closed = CancellationToken::new();
-            let open = Arc::new(OpenProject { path, project: Arc::new(project), tour, environment, closed });
+            let project = Arc::new(project);
+            let open = Arc::new_cyclic(|open| {
+                let servers = self.new_servers(open.clone(), project.clone());
+                OpenProject { path, project, tour, servers, environment, closed }
+            });
             tokio::spawn(self.clone().follow(open.clone()));
             open
         });
@@ -147,6 +153,7 @@ impl Service {
     }
 
     pub(crate) fn rules_changed(&self, open: &OpenProject) {
+        self.load_servers(open);
         self.announce(open);
         for conversation in self.open_conversations().iter().filter(|each| each.project.path == open.path) {
             conversation.session.waiting.reconsider();

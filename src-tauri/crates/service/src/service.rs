@@ -84,7 +84,7 @@ impl Service {
         may_quit
     }
 
-    /// Stops every turn and job, and removes the tour's scratch files.
+    /// Stops every turn, job and server, and removes the tour's scratch files.
     pub async fn shut_down(&self) {
         let conversations = self.open_conversations();
         conversations.iter().for_each(|open| open.session.stop());
@@ -95,9 +95,9 @@ impl Service {
             }
         }
         self.conversations.lock().clear();
-        for (_, project) in self.projects.lock().drain() {
-            project.close();
-        }
+        let projects = std::mem::take(&mut *self.projects.lock());
+        projects.values().for_each(|open| open.close());
+        futures::future::join_all(projects.values().map(|open| open.servers.end())).await;
     }
 
     pub(crate) fn open_conversations(&self) -> Vec<Arc<OpenConversation>> {

@@ -11,6 +11,13 @@ pub struct Called {
     pub result: ModelView,
 }
 
+impl Called {
+    /// There is something to undo or to open.
+    pub(crate) fn is_worth_keeping(&self) -> bool {
+        self.outcome.changes.is_some() || self.outcome.saved.is_some()
+    }
+}
+
 impl Service {
     pub async fn list_tools(self: &Arc<Self>, project: &str) -> Result<Vec<ToolListing>> {
         let open = self.imagined_conversation(project, Mode::Ask)?;
@@ -62,6 +69,14 @@ impl Service {
         input: String,
     ) -> Result<Called> {
         let call = self.start_call(project, mode, tool, input).await?;
+        let called = self.finish_call(call).await?;
+        if !called.is_worth_keeping() {
+            self.delete_conversation(call.conversation).await?;
+        }
+        Ok(called)
+    }
+
+    pub(crate) async fn finish_call(self: &Arc<Self>, call: EntryId) -> Result<Called> {
         let session = self.conversation(call.conversation)?.session.clone();
         session.rest().await;
         if let Activity::Failed { error } = session.view().activity {
@@ -69,10 +84,6 @@ impl Service {
         }
         let outcome =
             self.shared.store.call_facts(call)?.ok_or_else(|| invalid("The call was stopped."))?.outcome;
-        let result = session.model_view(call)?;
-        if outcome.changes.is_none() && outcome.saved.is_none() {
-            self.delete_conversation(call.conversation).await?;
-        }
-        Ok(Called { outcome, result })
+        Ok(Called { outcome, result: session.model_view(call)? })
     }
 }
