@@ -5,6 +5,7 @@ mod budgets;
 mod cli;
 mod context;
 mod deferred;
+mod faults;
 mod history;
 mod instructions;
 mod mcp;

@@ -189,3 +189,40 @@ async fn a_rehearsal_shows_a_commands_diff_and_leaves_no_trace() {
     assert_eq!(run.files().read("a.txt"), "one\n");
     assert_holds(&run.results(2)[0].text, "project");
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn in_auto_a_dev_server_is_reached_from_the_next_call_and_from_outside_on_a_granted_port() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let server = format!(
+        "require('net').createServer(s => s.end('served')).listen({port}, '127.0.0.1', () => console.log('up'))"
+    );
+    let fetch = format!("until cat < /dev/tcp/127.0.0.1/{port}; do sleep 0.1; done 2> /dev/null");
+    let start = call("Bash", json!({"command": "node server.js", "run_in_background": true}));
+    let scenario =
+        Scenario::new().trusted().mode(Mode::Auto).file("server.js", server).file("fetch.sh", fetch);
+    let mut run = scenario.model([start, bash("bash fetch.sh"), say("Done.")]).await;
+    ask!(
+        run,
+        SetGrants {
+            project: run.project.clone(),
+            grants: SandboxGrants { ports: vec![port], ..Default::default() }
+        }
+    );
+    run.play().await;
+
+    assert_holds(&run.results(2)[0].text, "served");
+    let page = tokio::task::spawn_blocking(move || {
+        std::io::read_to_string(std::net::TcpStream::connect(("127.0.0.1", port))?)
+    });
+    assert_eq!(page.await.unwrap().unwrap(), "served");
+    // The folders that hold protected names' places while a command runs are nobody's change.
+    assert!(
+        run.outcomes()
+            .await
+            .iter()
+            .all(|(_, outcome)| outcome.changes.as_ref().is_none_or(|changes| changes.total == 0))
+    );
+    run.service.shut_down().await;
+    assert!(!run.files().exists(".claude"));
+}

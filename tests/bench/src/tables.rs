@@ -119,7 +119,13 @@ pub async fn features(belay: &Agent) {
                     "",
                 )
             }),
-            repeated(|n| call("Write", json!({"file_path": format!("new_{n}.rs"), "content": text}), "")),
+            repeated(|n| {
+                call(
+                    "Write",
+                    json!({"file_path": format!("new_{n}.rs"), "content": source_file(0, 50 * scale)}),
+                    "",
+                )
+            }),
             repeated(|_| call("Glob", json!({"pattern": "**/file_19*.rs"}), "file_19")),
             repeated(|_| call("Grep", json!({"pattern": r"wrapping_mul\(99\d\)"}), "wrapping_mul")),
             repeated(|_| (Work::Run(format!("grep -rl {NEEDLE} src")), "ledger.rs".into())),
@@ -136,7 +142,7 @@ pub async fn features(belay: &Agent) {
     let labels = [
         "Read a file of 2,000 lines",
         "Edit that file",
-        "Write such a file",
+        "Write a file of 200 lines",
         "Glob in 2,000 files",
         "Grep in them, with many matches",
         "`grep -r` in them, through Bash",
@@ -186,11 +192,8 @@ pub async fn tracking(belay: &Agent) {
 }
 
 pub async fn flood(belay: &Agent) {
-    let (small, flood) = ("echo small", "seq -f 'test case number %.0f passed ... ok' 2800000");
+    let flood = "seq -f 'test case number %.0f passed ... ok' 2800000";
     let scratch = trees::generated(1);
-    let small_floor = median(&Vec::from_iter((0..SAMPLES).map(|_| Some(on_bare_terminal(small)))));
-    let small_round =
-        medians(belay, &scratch, &[repeated(|_| (Work::Run(small.into()), "small".into()))]).await[0];
     let (mut floors, mut rounds, mut peaks) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..3 {
         floors.push(Some(on_bare_terminal(flood)));
@@ -199,11 +202,8 @@ pub async fn flood(belay: &Agent) {
         peaks.push(played.peak_megabytes);
     }
     print_head(["Belay", "A terminal whose reader does nothing", "Ratio"]);
-    for (label, own, floor) in
-        [("`echo`, ms", small_round, small_floor), ("110 MB of lines, ms", median(&rounds), median(&floors))]
-    {
-        print_row(label, [own, floor, own.zip(floor).map(|(own, floor)| own / floor)]);
-    }
+    let (own, floor) = (median(&rounds), median(&floors));
+    print_row("110 MB of lines, ms", [own, floor, own.zip(floor).map(|(own, floor)| own / floor)]);
     print_row("Peak memory during it, MB", [median(&peaks)]);
 }
 

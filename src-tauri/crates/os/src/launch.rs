@@ -6,6 +6,10 @@ use std::path::PathBuf;
 
 pub type Environment = BTreeMap<OsString, OsString>;
 
+/// Names that a confined program cannot create at the top of a project. While it runs, an empty
+/// folder may hold the place of each.
+pub const RESERVED_NAMES: [&str; 4] = [".git", ".belay", ".claude", ".mcp.json"];
+
 #[derive(Debug, Clone)]
 pub struct Launch {
     pub program: PathBuf,

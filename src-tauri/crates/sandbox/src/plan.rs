@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use belay_os::launch::RESERVED_NAMES;
 use belay_permissions::CREDENTIAL_PATHS;
 use parking_lot::Mutex;
 
@@ -12,9 +13,6 @@ use crate::Walls;
 use crate::git::Repository;
 use crate::survey::{Find, Survey};
 
-/// The protected names that commands cannot create at the top of the project either: git and agents obey
-/// them unasked.
-const RESERVED_NAMES: [&str; 4] = [".git", ".belay", ".claude", ".mcp.json"];
 /// Each costs a mount or a rule, and both get slow in the thousands.
 const MAX_WALLED_PATHS: usize = 1500;
 /// As in the kernel.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use belay_os::launch::RESERVED_NAMES;
 use belay_protocol::{ConversationId, EntryId};
 use rusqlite::{Connection, Params};
 
@@ -192,7 +193,8 @@ pub fn note_head(sql: &Connection, record: RecordId, root: &Path) -> Result<()> 
 /// Returns what changed. A record in which nothing did is deleted.
 pub fn end(sql: &Connection, record: RecordId, doubt: Option<&str>) -> Result<Vec<Change>> {
     sql.run("DELETE FROM changes WHERE record = ? AND before = after", [record])?;
-    let changes = changes(sql, record)?;
+    let mut changes = changes(sql, record)?;
+    drop_placeholders(sql, record, &mut changes)?;
     if changes.is_empty() {
         sql.run("DELETE FROM records WHERE id = ?", [record])?;
     } else {
@@ -202,6 +204,24 @@ pub fn end(sql: &Connection, record: RecordId, doubt: Option<&str>) -> Result<Ve
         )?;
     }
     Ok(changes)
+}
+
+/// The empty folders with which a sandbox holds the place of reserved names are nobody's change.
+fn drop_placeholders(sql: &Connection, record: RecordId, changes: &mut Vec<Change>) -> Result<()> {
+    let is_folder_or_absent = |version: &Version| matches!(version, Version::Absent | Version::Folder { .. });
+    let is_placeholder = |change: &&Change| {
+        RESERVED_NAMES.iter().any(|name| change.path.ends_with(name))
+            && is_folder_or_absent(&change.before)
+            && is_folder_or_absent(&change.after)
+            && changes.iter().filter(|other| other.path.starts_with(&change.path)).count() == 1
+    };
+    let placeholders: Vec<_> =
+        changes.iter().filter(is_placeholder).map(|change| change.path.clone()).collect();
+    for path in &placeholders {
+        sql.run("DELETE FROM changes WHERE record = ? AND path = ?", (record, to_bytes(path)))?;
+    }
+    changes.retain(|change| !placeholders.contains(&change.path));
+    Ok(())
 }
 
 /// The paths that other records changed while this one ran, each with that record.
