@@ -497,5 +497,5 @@ export const t = {
       `“${title}” goes for good, with its saved outputs and the means to undo it. Your files stay as they are.`,
     action: 'Delete',
   },
-  quitting: { title: 'Quit while commands are running?', hint: 'Quitting ends these:', action: 'Quit' },
+  quitting: { title: 'Quit while work is going on?', hint: 'Quitting ends these:', action: 'Quit' },
 };

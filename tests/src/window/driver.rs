@@ -1,6 +1,7 @@
 //! A screen, a WebDriver server and the app under it, all of which end when this is dropped.
 
 use std::net::{Ipv4Addr, TcpListener};
+use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -44,6 +45,14 @@ impl Drop for Group {
     }
 }
 
+/// In place of a browser, a script that notes each address in `home/opened`.
+fn path_with_browser(scratch: &Scratch) -> String {
+    let folder = scratch.root.join("bin");
+    scratch.write(folder.join("xdg-open"), "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"");
+    std::fs::set_permissions(folder.join("xdg-open"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
+}
+
 impl Driver {
     pub async fn start(scratch: &Scratch, arguments: &[&str], with_key: bool) -> Self {
         let mut xvfb = scratch.command("Xvfb");
@@ -63,6 +72,7 @@ impl Driver {
         server.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", scratch.root.display()));
         std::fs::create_dir_all(scratch.root.join("tmp")).unwrap();
         server.env("TMPDIR", scratch.root.join("tmp"));
+        server.env("PATH", path_with_browser(scratch));
         server.envs(std::env::var_os("GTK_THEME").map(|theme| ("GTK_THEME", theme)));
         for (name, _) in scratch.environment().iter().filter(|(_, value)| !with_key && *value == KEY) {
             server.env_remove(name);

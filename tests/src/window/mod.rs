@@ -77,6 +77,17 @@ async fn eventually<T>(mut attempt: impl AsyncFnMut() -> Result<T, String>) -> R
     }
 }
 
+/// The addresses that the app has sent to the browser, once there are so many.
+pub async fn opened_links(scratch: &Scratch, count: usize) -> Vec<String> {
+    eventually(async || {
+        let noted = std::fs::read_to_string(scratch.root.join("home/opened")).unwrap_or_default();
+        let links: Vec<_> = noted.lines().map(str::to_owned).collect();
+        if links.len() >= count { Ok(links) } else { Err(format!("only {links:?} were opened")) }
+    })
+    .await
+    .unwrap()
+}
+
 impl Window {
     /// As on a machine where no model is set up.
     pub async fn open(scratch: &Scratch, arguments: &[&str]) -> Self {

@@ -1,7 +1,7 @@
 //! Foreign text, rules, rehearsals and the live terminal.
 
 use belay_scripted::{ScriptedModel, say};
-use belay_tests::window::{Window, card, key, named};
+use belay_tests::window::{Window, card, key, named, opened_links};
 use belay_tests::{Calls, Scratch, bash};
 
 use super::{PANEL, TRANSCRIPT};
@@ -44,6 +44,8 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
     assert_eq!(window.count(elements).await, 0);
     assert!(!model.other_paths().iter().any(|path| path.contains("picture")));
     window.press("Close side panel").await;
+    window.click("//*[@role='link']").await;
+    assert_eq!(opened_links(&files, 1).await, [model.base_url() + "/picture.png"]);
 
     let asking = card("Bash", "asking");
     window.find(&format!("{asking}//mark[normalize-space()='sh tools/build.sh']")).await;

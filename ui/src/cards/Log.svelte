@@ -47,6 +47,9 @@
     background: var(--hover);
   }
   .notable {
+    height: auto;
     font-weight: 600;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
   }
 </style>

@@ -6,6 +6,7 @@
   import { attempt, view } from '../state/view.svelte';
   import { t } from '../strings';
   import Detail from './Detail.svelte';
+  import { gistOf } from './gist';
 
   const {
     id,
@@ -16,6 +17,11 @@
 
   const source = $derived({ type: 'call', call: id } as const);
   const changes = $derived(outcome.changes);
+  const detail = $derived(
+    outcome.saved && outcome.detail.type === 'log'
+      ? { ...outcome.detail, lines: gistOf(outcome.detail.lines) }
+      : outcome.detail,
+  );
   let allFiles = $state.raw<FileChange[]>();
 
   const listAll = () => attempt(async () => (allFiles = await request({ type: 'list_changes', source })));
@@ -23,7 +29,7 @@
 
 {#if open}
   {#if outcome.detail.type !== 'none'}
-    <div class="part"><Detail {id} detail={outcome.detail} failed={outcome.status === 'failed'} /></div>
+    <div class="part"><Detail {id} {detail} failed={outcome.status === 'failed'} /></div>
   {:else if !changes?.total}
     <p class="part foot">{outcome.summary}</p>
   {/if}
