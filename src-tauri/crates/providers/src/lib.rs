@@ -13,6 +13,7 @@ mod draft;
 mod error;
 mod failure;
 mod history;
+pub mod http;
 mod json_end;
 pub mod keychain;
 mod limits;

@@ -8,7 +8,7 @@ use belay_protocol::Api;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, future};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
-use reqwest::{Method, Proxy, Response, StatusCode, Url, redirect};
+use reqwest::{Method, Proxy, Response, StatusCode, Url};
 use serde_json::Value;
 use sse_stream::SseByteStream;
 use tokio::sync::OnceCell;
@@ -18,6 +18,7 @@ use tokio_util::io::StreamReader;
 
 use crate::credentials::Credentials;
 use crate::failure::{Complaint, Failure};
+use crate::http::{self, root_cause};
 use crate::{Config, ErrorKind, ProviderError};
 
 /// Still served, and the one that every gateway and local server knows.
@@ -60,34 +61,20 @@ impl Transport {
     }
 
     async fn http(&self) -> Result<&reqwest::Client, ProviderError> {
-        let cannot = |error: &dyn Error| {
-            let cause = root_cause(error);
+        let cannot = |cause: String| {
             ProviderError::setup(format!(
                 "HTTPS cannot be set up: {cause}. Install the system's certificates."
             ))
         };
         let build = async || {
-            // This fails only if another part of the program has installed it already.
-            #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            let builder = reqwest::Client::builder()
-                .user_agent(concat!("belay/", env!("CARGO_PKG_VERSION")))
-                // A redirect would carry the key to a host that the person did not choose.
-                .redirect(redirect::Policy::none())
-                .connect_timeout(CONNECT_DEADLINE)
-                .read_timeout(self.config.idle_limit);
+            let builder =
+                http::builder().connect_timeout(CONNECT_DEADLINE).read_timeout(self.config.idle_limit);
             let builder = match &self.proxy {
                 Some(proxy) => builder.proxy(proxy.clone()),
                 None if self.config.is_local() => builder.no_proxy(),
                 None => builder,
             };
-            let built = if self.uses_tls() {
-                // Reads the system's certificates from disk.
-                tokio::task::spawn_blocking(|| builder.build()).await.map_err(|error| cannot(&error))?
-            } else {
-                builder.tls_certs_only([]).build()
-            };
-            built.map_err(|error| cannot(&error))
+            http::build(builder, self.uses_tls()).await.map_err(cannot)
         };
         self.http.get_or_try_init(build).await
     }
@@ -263,10 +250,6 @@ fn broke_off(error: &reqwest::Error, idle_limit: Duration) -> String {
 }
 
 /// The outer errors only repeat the URL, which may hold a key.
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
-}
-
 fn is_tls(error: &(dyn Error + 'static)) -> bool {
     // An I/O error leaves the error that it wraps out of its chain of sources.
     let wrapped = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
