@@ -1,13 +1,17 @@
-//! An open folder, and what its conversations share: rules, secrets, sandbox, change tracking and
-//! instructions.
+//! An open folder, and what its conversations share: rules, secrets, sandbox, change tracking,
+//! instructions and skills.
 
+mod front_matter;
 mod instructions;
 mod markdown;
+mod playbook;
 mod project;
 mod rules;
 mod secrets;
 
 pub use instructions::Instructions;
+pub use markdown::mentioned_files;
+pub use playbook::{Piece, Playbook};
 pub use project::Project;
 pub use secrets::SecretFiles;
 

@@ -14,6 +14,11 @@ pub(crate) struct Document {
     pub paths: Vec<String>,
 }
 
+/// What follows each `@` outside code.
+pub fn mentioned_files(text: &str) -> Vec<String> {
+    parse(text).imports
+}
+
 pub(crate) fn parse(source: &str) -> Document {
     let source = source.replace("\r\n", "\n");
     let (mut dropped, mut code): (Vec<Range<usize>>, Vec<Range<usize>>) = Default::default();

@@ -24,6 +24,9 @@ pub trait Liaison: Send + Sync {
         ready(Err("No subagent can start here.".into())).boxed()
     }
 
+    /// These rules hold as allowed until the turn ends.
+    fn allow_for_turn(&self, _rules: Vec<String>) {}
+
     fn set_tasks(&self, _tasks: Vec<Task>) -> Result<(), ToolError> {
         Err("There is no task list here.".into())
     }

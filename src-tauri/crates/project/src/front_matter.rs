@@ -1,0 +1,84 @@
+//! Front matter as people write it, which is often not valid YAML. Each field is read by itself, so
+//! that a fault in one loses no other.
+
+use yaml_rust2::parser::{Event, Parser};
+
+#[derive(Default)]
+pub(crate) struct FrontMatter {
+    /// Each name, with all that follows its colon.
+    fields: Vec<(String, String)>,
+}
+
+impl FrontMatter {
+    /// Also gives the text after it. `source` has LF line endings.
+    pub fn split(source: &str) -> (Self, &str) {
+        let is_rule = |line: &str| line.trim_end() == "---";
+        let mut rest = source.trim_start();
+        let mut lines = rest.split_inclusive('\n').inspect(|line| rest = &rest[line.len()..]);
+        let mut front = Self::default();
+        if lines.next().is_some_and(is_rule) {
+            for line in lines {
+                if is_rule(line) {
+                    return (front, rest);
+                }
+                let field = line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic));
+                match (field, front.fields.last_mut()) {
+                    (Some((name, value)), _) => front.fields.push((name.trim().to_owned(), value.to_owned())),
+                    (None, Some((_, value))) => value.push_str(line),
+                    (None, None) => {}
+                }
+            }
+        }
+        (Self::default(), source)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// On one line. Brackets stay, as in `[file] [line]`.
+    pub fn text(&self, name: &str) -> Option<String> {
+        let raw = self.raw(name)?;
+        let text =
+            if raw.trim_start().starts_with('[') { raw.to_owned() } else { self.items(name).join(" ") };
+        Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        Some(!matches!(self.text(name)?.to_lowercase().as_str(), "false" | "no" | "off" | "0"))
+    }
+
+    /// A list, or words set apart by commas or spaces that are not inside parentheses.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let mut depth = 0;
+        let separates = |character: char| {
+            depth += i32::from(character == '(') - i32::from(character == ')');
+            depth == 0 && (character == ',' || character.is_whitespace())
+        };
+        self.items(name)
+            .join(",")
+            .split(separates)
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect()
+    }
+
+    fn raw(&self, name: &str) -> Option<&str> {
+        self.fields.iter().rfind(|(field, _)| field == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The field's scalars, or its text if it is not YAML. Aliases are not expanded.
+    fn items(&self, name: &str) -> Vec<String> {
+        let Some(raw) = self.raw(name) else { return Vec::new() };
+        let document = format!("field: {raw}");
+        let (mut parser, mut scalars) = (Parser::new_from_str(&document), Vec::new());
+        loop {
+            match parser.next_token() {
+                Ok((Event::Scalar(text, ..), _)) => scalars.push(text),
+                Ok((Event::StreamEnd, _)) => return scalars.into_iter().skip(1).collect(),
+                Ok(_) => {}
+                Err(_) => return vec![raw.trim().to_owned()],
+            }
+        }
+    }
+}
