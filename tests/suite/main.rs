@@ -1,6 +1,7 @@
 //! Tests of the whole product. They are one program, because each one linked costs seconds.
 
 mod architecture;
+mod authoring;
 mod budgets;
 mod cli;
 mod context;
@@ -11,8 +12,12 @@ mod instructions;
 mod mcp;
 mod permissions;
 mod pipeline;
+mod questions;
 mod secrets;
+mod skills;
+mod subagents;
 mod undo;
+mod web;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -59,7 +59,7 @@ async fn a_bad_call_gets_an_error_that_says_how_to_fix_it() {
     let results = run.play().await.results(1);
 
     let cures = [
-        "Use one of: Bash,",
+        "Use one of: Agent, Bash,",
         "unknown field `path`",
         "limit: invalid type",
         "file_path (string, required)",

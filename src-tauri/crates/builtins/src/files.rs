@@ -72,4 +72,5 @@ pub fn readable_size(bytes: u64) -> String {
 }
 
 #[cfg(test)]
+#[cfg(all(feature = "pdf", feature = "search"))]
 mod tests;

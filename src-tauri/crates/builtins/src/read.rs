@@ -1,6 +1,7 @@
 mod image;
 mod lines;
 mod notebook;
+#[cfg(feature = "pdf")]
 mod pdf;
 
 use std::io::BufReader;
@@ -39,8 +40,9 @@ impl Tool for Read {
     fn description(&self, offer: &Offer) -> String {
         format!(
             "Returns a file's lines as `12|text`. A long file comes in pages that name the next offset. Also reads \
-             {}PDFs and notebooks.",
-            if offer.images { "images, " } else { "" }
+             {}{}notebooks.",
+            if offer.images { "images, " } else { "" },
+            if cfg!(feature = "pdf") { "PDFs and " } else { "" }
         )
     }
 
@@ -86,6 +88,7 @@ fn read(input: &Input, context: &Context) -> Result<Output, ToolError> {
     if let Some(format) = image_format {
         return image::read(&bytes, format, &name, context.offer.images);
     }
+    #[cfg(feature = "pdf")]
     if is_pdf {
         let text = pdf::text(&bytes, &context.cancel)
             .map_err(|why| format!("Cannot read the PDF {name}: {why}."))?;

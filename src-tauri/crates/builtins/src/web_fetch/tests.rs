@@ -1,0 +1,101 @@
+use std::io::Write;
+use std::time::Duration;
+
+use belay_tools::erase;
+use flate2::write::GzEncoder;
+use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpListener;
+
+use super::WebFetch;
+use super::page::{MOST_BYTES, MOST_NESTING};
+use crate::bench::Bench;
+
+/// Answers every request alike. With `drips`, a byte follows now and then, without end.
+async fn serve(response: Vec<u8>, drips: bool) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        while let Ok((mut socket, _)) = listener.accept().await {
+            assert_ne!(socket.read(&mut [0; 4096]).await.unwrap(), 0);
+            socket.write_all(&response).await.ok();
+            while drips && (response.is_empty() || socket.write_all(b".").await.is_ok()) {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+        }
+    });
+    url
+}
+
+async fn fetch(tool: WebFetch, url: &str) -> Result<String, String> {
+    let called = Bench::new().call(&*erase(tool), json!({"url": url})).await;
+    if called.failed { Err(called.text) } else { Ok(called.text) }
+}
+
+#[track_caller]
+fn check(got: Result<String, String>, expected: Result<&str, &str>) {
+    match (&got, expected) {
+        (Ok(text), Ok(whole)) if text == whole => {}
+        (Err(text), Err(part)) if text.contains(part) => {}
+        _ => panic!("expected {expected:?}, got {got:?}"),
+    }
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[tokio::test]
+async fn a_response_becomes_text_or_an_error_that_names_the_cause() {
+    let page = b"<style>p{}</style><h1>Hi</h1><script>x()</script><p>See <a href='/a'>caf&eacute;</a>.<pre>1\n 2</pre>";
+    let nested = |depth| ("<div>".repeat(depth) + "deep").into_bytes();
+    let huge = vec![b'a'; MOST_BYTES + 1];
+    let cases: [(&str, &[u8], _); 17] = [
+        ("200 OK\nContent-Type: text/html", page, Ok("# Hi\n\nSee [café](/a).\n\n```\n1\n 2\n```")),
+        ("200 OK\nContent-Type: application/problem+json", b"{\"a\": \"<b>\"}", Ok("{\"a\": \"<b>\"}")),
+        ("200 OK\nContent-Type: Text/Plain; charset=\"GBK\"", b"\xc4\xe3\xba\xc3", Ok("你好")),
+        ("200 OK", b"\xff\xfeh\0i\0", Ok("hi")),
+        ("200 OK\nContent-Encoding: gzip", &gzip(b"small"), Ok("small")),
+        ("200 OK\nContent-Type: text/html", &nested(MOST_NESTING - 5), Ok("deep")),
+        ("200 OK\nContent-Type: text/html", &nested(MOST_NESTING * 5), Err("nested more than")),
+        ("200 OK\nContent-Encoding: gzip", &gzip(&huge), Err("over 5 MB")),
+        ("200 OK", &huge, Err("over 5 MB")),
+        ("200 OK\nContent-Length: 100", b"cut short", Err("Cannot fetch")),
+        ("200 OK\nContent-Encoding: br", b"x", Err("compressed with br")),
+        ("200 OK\nContent-Type: image/png", b"x", Err("image/png")),
+        ("200 OK", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03", Err("binary")),
+        ("404 Not Found", b"No such page", Err("404 Not Found.\nNo such page")),
+        ("302 Found\nLocation: /again", b"", Err("more than 10 times")),
+        ("302 Found\nLocation: file:///notes.txt", b"", Err("Only http and https")),
+        ("302 Found\nLocation: http://me:word@localhost/", b"", Err("user name or password")),
+    ];
+    for (head, body, expected) in cases {
+        let head = format!("HTTP/1.1 {head}\nConnection: close\n\n").replace('\n', "\r\n");
+        let url = serve([head.as_bytes(), body].concat(), false).await;
+        check(fetch(WebFetch::default(), &url).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_is_silent_or_never_ends_meets_the_deadline() {
+    for start in ["", "HTTP/1.1 200 OK\r\n\r\n"] {
+        let url = serve(start.into(), true).await;
+        check(
+            fetch(WebFetch { deadline: Duration::from_millis(300) }, &url).await,
+            Err("no whole answer within"),
+        );
+    }
+}
+
+/// The test's runtime waits for the parser, so one that went on would keep the test from ending.
+#[tokio::test]
+async fn parsing_ends_at_the_deadline() {
+    let response = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n".to_owned() + &"<div>".repeat(200_000);
+    let url = serve(response.into(), false).await;
+    check(
+        fetch(WebFetch { deadline: Duration::from_millis(300) }, &url).await,
+        Err("no whole answer within"),
+    );
+}
