@@ -104,6 +104,205 @@ export type EntryId = string;
 
 export type ErrorCode = "invalid" | "not_found" | "busy" | "setup" | "provider" | "storage";
 
+/**
+ * With its 95% confidence interval.
+ */
+export type Estimate = { value: number, low: number, high: number, };
+
+export type EvalAttempt = { task: string, 
+/**
+ * Counts from 1.
+ */
+repeat: number, verdict: EvalVerdict, 
+/**
+ * Why it failed, or got no verdict.
+ */
+reasons: Array<string>, conversation: number | null, answer: string, reasoning: string, feedback: string, millis: number, meter: Meter, judge_dollars: number, calls: Array<EvalCall>, };
+
+export type EvalCall = { 
+/**
+ * The tool's stable name, whatever the variant called it.
+ */
+tool: string, 
+/**
+ * The beginnings of the input and the result.
+ */
+input: string, result: string, 
+/**
+ * The reply that made it. Calls of one reply share the number.
+ */
+round: number, status: CallStatus, 
+/**
+ * It was turned away before it could run.
+ */
+invalid: boolean, 
+/**
+ * The model got less than the whole output.
+ */
+cut: boolean, 
+/**
+ * The same call had been made before, and had given the same result.
+ */
+repeated: boolean, millis: number, tokens: number, };
+
+export type EvalCandidate = { 
+/**
+ * The proposer's own words on why, or why its reply was of no use.
+ */
+rationale: string, run: EvalRun | null, };
+
+export type EvalComparison = { before: EvalRun, after: EvalRun, differences: Array<EvalDifference>, pairs: Array<EvalPair>, 
+/**
+ * Tasks that only one run judged, or that were edited between the two.
+ */
+unpaired: Array<string>, };
+
+export type EvalDifference = { metric: EvalMetric, 
+/**
+ * Means over the paired tasks.
+ */
+before: number, after: number, 
+/**
+ * Of after less before. Absent when there are too few tasks for an interval.
+ */
+change: Estimate | null, 
+/**
+ * The interval holds zero, or there is none.
+ */
+noise: boolean, };
+
+export type EvalExport = "json" | "junit";
+
+export type EvalFinding = { kind: EvalFindingKind, tools: Array<string>, count: number, tasks: Array<string>, example: string | null, };
+
+export type EvalFindingKind = "invalid" | "repeated" | "cut" | "sequence" | "missed" | "unused";
+
+export type EvalImprovement = { id: number, outcome: EvalOutcome, halted: string | null, 
+/**
+ * The present descriptions, on the train tasks.
+ */
+baseline: EvalRun | null, candidates: Array<EvalCandidate>, 
+/**
+ * Counts from 1.
+ */
+chosen: number | null, held_out: EvalComparison | null, 
+/**
+ * What the chosen candidate changes.
+ */
+changes: Array<WordsChange>, adopted: boolean, };
+
+/**
+ * Of the attempts that got a verdict. Time, calls, errors, tokens and dollars are means for one attempt.
+ */
+export type EvalMeasures = { attempts: number, passed: number, accuracy: Estimate | null, seconds: number, calls: number, errors: number, tokens: number, dollars: number | null, };
+
+export type EvalMetric = "accuracy" | "seconds" | "calls" | "errors" | "tokens" | "dollars";
+
+export type EvalOptions = { variant: string | null, 
+/**
+ * Names, or their beginnings followed by `*`. With none, every task runs.
+ */
+tasks: Array<string>, split: EvalSplit | null, repeats: number, parallel: number, 
+/**
+ * For one attempt, in place of the suite's limits.
+ */
+rounds: number | null, seconds: number | null, 
+/**
+ * For all attempts together.
+ */
+dollars: number | null, };
+
+export type EvalOutcome = "unfinished" | "no_gain" | "turned_down" | "unproven" | "confirmed";
+
+export type EvalOverview = { folder: string, exists: boolean, 
+/**
+ * While there are any, nothing runs.
+ */
+problems: Array<Problem>, tasks: Array<EvalTask>, variants: Array<string>, 
+/**
+ * Newest first.
+ */
+runs: Array<EvalRun>, 
+/**
+ * Newest first.
+ */
+improvements: Array<EvalImprovement>, 
+/**
+ * The descriptions that conversations in this project use in place of the tools' own.
+ */
+overrides: { [key in string]: ToolWords }, progress: EvalProgress | null, };
+
+export type EvalPair = { task: string, before: EvalMeasures, after: EvalMeasures, };
+
+export type EvalProgress = { run: number, purpose: EvalPurpose, done: number, passed: number, total: number, 
+/**
+ * The tasks under way.
+ */
+running: Array<string>, };
+
+export type EvalPurpose = { "type": "measure" } | { "type": "improve", improvement: number, split: EvalSplit, candidate: number | null, };
+
+export type EvalReply = { "type": "done" } | { "type": "overview", "value": EvalOverview } | { "type": "files", "value": Array<string> } | { "type": "report", "value": EvalReport } | { "type": "text", "value": string } | { "type": "comparison", "value": EvalComparison } | { "type": "improvement", "value": EvalImprovement };
+
+export type EvalReport = { run: EvalRun, variant: EvalVariant, train: EvalMeasures, held_out: EvalMeasures, tasks: Array<EvalTaskReport>, tools: Array<EvalToolReport>, findings: Array<EvalFinding>, };
+
+/**
+ * Those that run tasks reply when they end, and send `Event::Eval` meanwhile.
+ */
+export type EvalRequest = { "type": "overview" } | { "type": "init" } | { "type": "draft", tools: Array<string>, folder: string | null, count: number, } | { "type": "save_task", conversation: number | null, name: string, } | { "type": "run", options: EvalOptions, } | { "type": "resume", run: number, dollars: number | null, } | { "type": "stop" } | { "type": "report", run: number, } | { "type": "export", run: number, format: EvalExport, } | { "type": "delete_run", run: number, } | { "type": "compare", before: number, after: number, } | { "type": "improve", options: EvalOptions, candidates: number, } | { "type": "resume_improvement", improvement: number, dollars: number | null, } | { "type": "adopt", improvement: number, } | { "type": "take_back", tools: Array<string>, };
+
+export type EvalRun = { id: number, 
+/**
+ * Milliseconds since 1970.
+ */
+started: number, purpose: EvalPurpose, model: string, options: EvalOptions, planned: number, measures: EvalMeasures, 
+/**
+ * Why it ended with attempts left, where that is known.
+ */
+halted: string | null, };
+
+export type EvalSplit = "train" | "held-out";
+
+export type EvalTask = { name: string, prompt: string, split: EvalSplit, 
+/**
+ * The tools that a good solution is expected to use.
+ */
+tools: Array<string>, 
+/**
+ * Changes with the task's file and its starting folder.
+ */
+fingerprint: string, };
+
+export type EvalTaskReport = { task: EvalTask, measures: EvalMeasures, attempts: Array<EvalAttempt>, };
+
+/**
+ * Sums over the attempts that got a verdict.
+ */
+export type EvalToolReport = { tool: string, calls: number, errors: number, millis: number, 
+/**
+ * An estimate, of its results.
+ */
+tokens: number, 
+/**
+ * Its share of the run's cost: each attempt's is divided among its calls by their results' tokens.
+ */
+dollars: number | null, 
+/**
+ * Of the attempts that used it.
+ */
+accuracy: Estimate | null, };
+
+/**
+ * One way to present the same tools. What is absent stays as the product has it.
+ */
+export type EvalVariant = { model: string | null, descriptions: { [key in string]: ToolWords }, namespacing: Namespacing | null, responses: ResponseLength | null, format: ResultFormat | null, 
+/**
+ * Whether MCP tools wait to be searched for. With `false`, no tool does.
+ */
+deferral: boolean | null, };
+
+export type EvalVerdict = "passed" | "failed" | "unfinished";
+
 export type FileChange = { 
 /**
  * Relative to the project, where it lies inside.
@@ -203,11 +402,16 @@ export type ModelView = { input: string, text: string,
  */
 images: Array<string>, };
 
+/**
+ * Where an MCP tool's name has its server: `crm_search` or `search_crm`.
+ */
+export type Namespacing = "prefix" | "suffix";
+
 export type NumberedEvent = { 
 /**
  * Counts from 1 in each process.
  */
-number: number, } & ({ "type": "entry", entry: Entry, } | { "type": "append", entry: EntryId, text: string, } | { "type": "retract", entries: Array<EntryId>, } | { "type": "terminal_data", call: EntryId, data: string, } | { "type": "conversation", conversation: Conversation, } | { "type": "branched", conversation: number, } | { "type": "jobs", conversation: number, jobs: Array<Job>, } | { "type": "project", project: Project, } | { "type": "servers", project: string, servers: Array<ServerView>, } | { "type": "missed" } | { "type": "quit_asked", running: Array<string>, });
+number: number, } & ({ "type": "entry", entry: Entry, } | { "type": "append", entry: EntryId, text: string, } | { "type": "retract", entries: Array<EntryId>, } | { "type": "terminal_data", call: EntryId, data: string, } | { "type": "conversation", conversation: Conversation, } | { "type": "branched", conversation: number, } | { "type": "jobs", conversation: number, jobs: Array<Job>, } | { "type": "project", project: Project, } | { "type": "servers", project: string, servers: Array<ServerView>, } | { "type": "eval", project: string, progress: EvalProgress | null, } | { "type": "missed" } | { "type": "quit_asked", running: Array<string>, });
 
 export type OpenedProject = { project: Project, 
 /**
@@ -387,9 +591,13 @@ summary: string, lines: Array<LogLine>, files: Array<FileChange>,
  */
 caveat: string | null, };
 
-export type Reply = { "type": "overview", "value": Overview } | { "type": "open_project", "value": OpenedProject } | { "type": "open_tour", "value": Tour } | { "type": "trust_project", "value": null } | { "type": "track_anyway", "value": null } | { "type": "list_tools", "value": Array<ToolListing> } | { "type": "switch_tool", "value": null } | { "type": "run_tool", "value": EntryId } | { "type": "list_commands", "value": Array<SlashCommand> } | { "type": "list_servers", "value": Array<ServerView> } | { "type": "read_server_log", "value": ServerLog } | { "type": "add_server", "value": null } | { "type": "remove_server", "value": null } | { "type": "restart_server", "value": null } | { "type": "sign_in", "value": string } | { "type": "list_providers", "value": Array<ProviderForm> } | { "type": "list_models", "value": Array<string> } | { "type": "set_up_provider", "value": SetupReport } | { "type": "new_conversation", "value": Conversation } | { "type": "read_transcript", "value": TranscriptPage } | { "type": "delete_conversation", "value": null } | { "type": "set_mode", "value": null } | { "type": "send", "value": null } | { "type": "retry", "value": null } | { "type": "stop", "value": null } | { "type": "compact", "value": null } | { "type": "read_context", "value": ContextView } | { "type": "switch_branch", "value": null } | { "type": "answer", "value": null } | { "type": "answer_form", "value": null } | { "type": "rehearse", "value": Rehearsal } | { "type": "run_without_undo", "value": null } | { "type": "type_in_terminal", "value": null } | { "type": "move_to_background", "value": null } | { "type": "stop_job", "value": null } | { "type": "read_output", "value": OutputPage } | { "type": "search_output", "value": OutputMatches } | { "type": "read_model_view", "value": ModelView } | { "type": "highlight", "value": Array<Array<Span>> } | { "type": "storage_use", "value": StorageUse } | { "type": "clear_outputs", "value": StorageUse } | { "type": "list_changes", "value": Array<FileChange> } | { "type": "read_diff", "value": DiffPage } | { "type": "plan_undo", "value": UndoPlan } | { "type": "undo", "value": UndoReport } | { "type": "read_permissions", "value": PermissionsPage } | { "type": "add_rule", "value": null } | { "type": "remove_rule", "value": null } | { "type": "set_grants", "value": null } | { "type": "check", "value": Check };
+export type Reply = { "type": "overview", "value": Overview } | { "type": "open_project", "value": OpenedProject } | { "type": "open_tour", "value": Tour } | { "type": "trust_project", "value": null } | { "type": "track_anyway", "value": null } | { "type": "list_tools", "value": Array<ToolListing> } | { "type": "switch_tool", "value": null } | { "type": "run_tool", "value": EntryId } | { "type": "list_commands", "value": Array<SlashCommand> } | { "type": "list_servers", "value": Array<ServerView> } | { "type": "read_server_log", "value": ServerLog } | { "type": "add_server", "value": null } | { "type": "remove_server", "value": null } | { "type": "restart_server", "value": null } | { "type": "sign_in", "value": string } | { "type": "list_providers", "value": Array<ProviderForm> } | { "type": "list_models", "value": Array<string> } | { "type": "set_up_provider", "value": SetupReport } | { "type": "new_conversation", "value": Conversation } | { "type": "read_transcript", "value": TranscriptPage } | { "type": "delete_conversation", "value": null } | { "type": "set_mode", "value": null } | { "type": "send", "value": null } | { "type": "retry", "value": null } | { "type": "stop", "value": null } | { "type": "compact", "value": null } | { "type": "read_context", "value": ContextView } | { "type": "switch_branch", "value": null } | { "type": "answer", "value": null } | { "type": "answer_form", "value": null } | { "type": "rehearse", "value": Rehearsal } | { "type": "run_without_undo", "value": null } | { "type": "type_in_terminal", "value": null } | { "type": "move_to_background", "value": null } | { "type": "stop_job", "value": null } | { "type": "read_output", "value": OutputPage } | { "type": "search_output", "value": OutputMatches } | { "type": "read_model_view", "value": ModelView } | { "type": "highlight", "value": Array<Array<Span>> } | { "type": "storage_use", "value": StorageUse } | { "type": "clear_outputs", "value": StorageUse } | { "type": "list_changes", "value": Array<FileChange> } | { "type": "read_diff", "value": DiffPage } | { "type": "plan_undo", "value": UndoPlan } | { "type": "undo", "value": UndoReport } | { "type": "read_permissions", "value": PermissionsPage } | { "type": "add_rule", "value": null } | { "type": "remove_rule", "value": null } | { "type": "set_grants", "value": null } | { "type": "check", "value": Check } | { "type": "eval", "value": EvalReply };
 
-export type Request = { "type": "overview", } | { "type": "open_project", folder: string, } | { "type": "open_tour", } | { "type": "trust_project", project: string, trusted: boolean, } | { "type": "track_anyway", project: string, } | { "type": "list_tools", project: string, } | { "type": "switch_tool", project: string, tool: string, on: boolean, } | { "type": "run_tool", project: string, mode: Mode, tool: string, input: string, } | { "type": "list_commands", project: string, } | { "type": "list_servers", project: string, } | { "type": "read_server_log", project: string, name: string, } | { "type": "add_server", project: string, file: RuleFile, name: string, json: string, } | { "type": "remove_server", project: string, name: string, } | { "type": "restart_server", project: string, name: string, } | { "type": "sign_in", project: string, name: string, } | { "type": "list_providers", } | { "type": "list_models", setup: ProviderSetup, } | { "type": "set_up_provider", setup: ProviderSetup, } | { "type": "new_conversation", project: string, mode: Mode, } | { "type": "read_transcript", conversation: number, before: EntryId | null, } | { "type": "delete_conversation", conversation: number, } | { "type": "set_mode", conversation: number, mode: Mode, } | { "type": "send", conversation: number, text: string, replacing: EntryId | null, } | { "type": "retry", conversation: number, } | { "type": "stop", conversation: number, } | { "type": "compact", conversation: number, } | { "type": "read_context", conversation: number, } | { "type": "switch_branch", entry: EntryId, } | { "type": "answer", calls: Array<EntryId>, answer: Answer, } | { "type": "answer_form", call: EntryId, answer: FormAnswer, } | { "type": "rehearse", call: EntryId, } | { "type": "run_without_undo", call: EntryId, } | { "type": "type_in_terminal", call: EntryId, data: string, } | { "type": "move_to_background", call: EntryId, } | { "type": "stop_job", conversation: number, job: string, } | { "type": "read_output", call: EntryId, first_line: number, count: number, } | { "type": "search_output", call: EntryId, text: string, } | { "type": "read_model_view", call: EntryId, } | { "type": "highlight", language: string, code: string, } | { "type": "storage_use", } | { "type": "clear_outputs", } | { "type": "list_changes", source: ChangeSource, } | { "type": "read_diff", source: ChangeSource, path: string, first_row: number, count: number, } | { "type": "plan_undo", scope: UndoScope, } | { "type": "undo", scope: UndoScope, files: Array<PlannedFile>, } | { "type": "read_permissions", project: string, } | { "type": "add_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "remove_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "set_grants", project: string, grants: SandboxGrants, } | { "type": "check", project: string, mode: Mode, tool: string, input: string, };
+export type Request = { "type": "overview", } | { "type": "open_project", folder: string, } | { "type": "open_tour", } | { "type": "trust_project", project: string, trusted: boolean, } | { "type": "track_anyway", project: string, } | { "type": "list_tools", project: string, } | { "type": "switch_tool", project: string, tool: string, on: boolean, } | { "type": "run_tool", project: string, mode: Mode, tool: string, input: string, } | { "type": "list_commands", project: string, } | { "type": "list_servers", project: string, } | { "type": "read_server_log", project: string, name: string, } | { "type": "add_server", project: string, file: RuleFile, name: string, json: string, } | { "type": "remove_server", project: string, name: string, } | { "type": "restart_server", project: string, name: string, } | { "type": "sign_in", project: string, name: string, } | { "type": "list_providers", } | { "type": "list_models", setup: ProviderSetup, } | { "type": "set_up_provider", setup: ProviderSetup, } | { "type": "new_conversation", project: string, mode: Mode, } | { "type": "read_transcript", conversation: number, before: EntryId | null, } | { "type": "delete_conversation", conversation: number, } | { "type": "set_mode", conversation: number, mode: Mode, } | { "type": "send", conversation: number, text: string, replacing: EntryId | null, } | { "type": "retry", conversation: number, } | { "type": "stop", conversation: number, } | { "type": "compact", conversation: number, } | { "type": "read_context", conversation: number, } | { "type": "switch_branch", entry: EntryId, } | { "type": "answer", calls: Array<EntryId>, answer: Answer, } | { "type": "answer_form", call: EntryId, answer: FormAnswer, } | { "type": "rehearse", call: EntryId, } | { "type": "run_without_undo", call: EntryId, } | { "type": "type_in_terminal", call: EntryId, data: string, } | { "type": "move_to_background", call: EntryId, } | { "type": "stop_job", conversation: number, job: string, } | { "type": "read_output", call: EntryId, first_line: number, count: number, } | { "type": "search_output", call: EntryId, text: string, } | { "type": "read_model_view", call: EntryId, } | { "type": "highlight", language: string, code: string, } | { "type": "storage_use", } | { "type": "clear_outputs", } | { "type": "list_changes", source: ChangeSource, } | { "type": "read_diff", source: ChangeSource, path: string, first_row: number, count: number, } | { "type": "plan_undo", scope: UndoScope, } | { "type": "undo", scope: UndoScope, files: Array<PlannedFile>, } | { "type": "read_permissions", project: string, } | { "type": "add_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "remove_rule", project: string, file: RuleFile, verdict: Verdict, rule: string, } | { "type": "set_grants", project: string, grants: SandboxGrants, } | { "type": "check", project: string, mode: Mode, tool: string, input: string, } | { "type": "eval", project: string, suite: string | null, request: EvalRequest, };
+
+export type ResponseLength = "concise" | "detailed";
+
+export type ResultFormat = "json" | "xml" | "markdown";
 
 export type RowKind = "context" | "added" | "removed";
 
@@ -515,6 +723,8 @@ deferred: boolean, switched_off: boolean,
  */
 left_out: string | null, };
 
+export type ToolWords = { description: string | null, parameters: { [key in string]: string }, };
+
 export type Tour = { opened: OpenedProject, 
 /**
  * The message that the script answers.
@@ -579,3 +789,5 @@ export type Waiting = { "type": "input", prompt: string, hidden: boolean, } | { 
  * What only a window can do. These share the window's one command with `Request`.
  */
 export type WindowRequest = { "type": "pick_folder" } | { "type": "open_link", url: string, } | { "type": "save_output", call: EntryId, } | { "type": "quit" };
+
+export type WordsChange = { tool: string, parameter: string | null, before: string, after: string, rows: Array<DiffRow>, };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Conversation, ConversationId, Entry, EntryId, Job, Project, ServerView};
+use crate::{Conversation, ConversationId, Entry, EntryId, EvalProgress, Job, Project, ServerView};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct NumberedEvent {
@@ -52,6 +52,11 @@ pub enum Event {
     Servers {
         project: String,
         servers: Vec<ServerView>,
+    },
+    /// An evaluation has moved on. With no progress, it has ended.
+    Eval {
+        project: String,
+        progress: Option<EvalProgress>,
     },
     /// Events were missed. Everything on screen must be read again.
     Missed,

@@ -96,6 +96,9 @@ requests! {
     SetGrants { project: String, grants: SandboxGrants } -> ();
     /// Judges a call and runs nothing. `input` is JSON text.
     Check { project: String, mode: Mode, tool: String, input: String } -> Check;
+
+    /// `suite` is a folder in the project, by default `evals`.
+    Eval { project: String, suite: Option<String>, request: Box<EvalRequest> } -> EvalReply;
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -135,6 +135,10 @@ impl Service {
             Request::Check { project, mode, tool, input } => {
                 Reply::Check(self.check(&project, mode, &tool, &input).await?)
             }
+
+            Request::Eval { project, suite, request } => {
+                Reply::Eval(self.eval(&project, suite.as_deref(), *request).await?)
+            }
         })
     }
 

@@ -6,6 +6,7 @@ mod changes;
 mod commands;
 mod conversations;
 mod dispatch;
+mod evals;
 mod events;
 mod folders;
 mod host;
