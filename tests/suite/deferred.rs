@@ -1,11 +1,25 @@
 //! Tools that the model knows by name until it loads them, on every kind of provider.
 
+mod loading;
+
 use belay_protocol::*;
-use belay_scripted::{ScriptedModel, say};
+use belay_scripted::{ScriptedModel, call, say};
 use belay_tests::*;
 use serde_json::json;
 
 use crate::assert_holds;
+
+#[tokio::test]
+async fn a_rare_built_in_is_found_by_what_it_is_for() {
+    let tasks = json!({"tasks": [{"text": "Tie in", "status": "done"}]});
+    let script =
+        [call("ToolSearch", json!({"query": "keep a to-do list"})), call("TaskList", tasks), say("Done.")];
+    let mut run = Scenario::new().model(script).await;
+    assert!(!run.play().await.model.requests()[0].tool_names().contains(&"TaskList"));
+    assert_holds(run.results(1)[0].text.lines().next().unwrap(), r#""name":"TaskList""#);
+    assert!(!run.results(2)[0].is_error);
+    run.model.assert_append_only();
+}
 
 #[tokio::test]
 async fn a_model_without_tool_calling_works_through_tags() {
