@@ -177,6 +177,7 @@ export const t = {
     },
     cost: (millis: number, used: number) => `${duration(millis)} · ${tokens(used)}`,
     round: (meter: Meter) => `The request that made this call: ${usage(meter)}`,
+    steps: (shown: boolean) => (shown ? 'Hide its steps' : 'Show its steps'),
     earlier: 'Show earlier steps',
     otherSteps: (calls: number) => count(calls, 'other call'),
     parallel: 'in parallel',
@@ -423,7 +424,7 @@ export const t = {
 
   servers: {
     title: 'MCP servers',
-    hint: 'Programs and services that bring more tools. Their calls ask like any other.',
+    hint: 'They bring more tools, whose calls ask like any other.',
     label: (name: string) => `Server ${name}`,
     status: (status: ServerStatus) =>
       status.type === 'ready'
@@ -441,7 +442,7 @@ export const t = {
     approve: 'Approve…',
     trusting: {
       title: 'Trust this folder?',
-      hint: 'Its rules come into force, and all of its MCP servers start with your rights, among them:',
+      hint: 'Its rules come into force, and its MCP servers start with your rights, unless they are disabled:',
       action: 'Trust this folder',
     },
     removing: ({ name, source }: ServerView) => ({

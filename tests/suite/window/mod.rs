@@ -1,9 +1,11 @@
 //! The real window, with only the model scripted. The tests are few and long, as each start costs.
 
+mod delegation;
 mod first_screen;
 mod input;
 mod job;
 mod safety;
+mod servers;
 mod tools;
 
 const TRANSCRIPT: &str = "//*[@aria-label='Transcript']";

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { request, type Detail, type EntryId } from '../backend';
   import Load from '../controls/Load.svelte';
+  import Markdown from '../markdown/Markdown.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
   import Code from '../text/Code.svelte';
@@ -38,8 +39,16 @@
     {#if detail.more}<small>{t.andMore(detail.more)}</small>{/if}
   </div>
 {:else if detail.type === 'subagent'}
-  <div class="steps"><Steps conversation={detail.conversation} whole grouped /></div>
-  {#if failed}<pre class="part padded bad">{detail.text}</pre>{/if}
+  {const open = $derived(view.unfolded.get(`steps ${id}`) ?? false)}
+  <div class="padded">
+    {#if failed}<p class="bad">{detail.text}</p>{:else}<Markdown text={detail.text} />{/if}
+  </div>
+  <p class="part foot">
+    <button class="link" aria-expanded={open} onclick={() => view.unfolded.set(`steps ${id}`, !open)}>
+      {t.card.steps(open)}
+    </button>
+  </p>
+  {#if open}<div class="part steps"><Steps conversation={detail.conversation} whole grouped /></div>{/if}
 {:else if detail.type === 'log'}
   <Log lines={detail.lines} {failed} jump={(line) => (view.panel = { tab: 'output', call: id, line })} />
 {/if}

@@ -8,9 +8,11 @@
     heading: Snippet;
     /** Controls beside the heading. */
     beside?: Snippet;
+    /** Shown under the heading, open or not. */
+    under?: Snippet;
     children: Snippet;
   }
-  const { label, heading, beside, children }: Props = $props();
+  const { label, heading, beside, under, children }: Props = $props();
 
   let open = $state(false);
 </script>
@@ -22,6 +24,7 @@
     </button>
     {@render beside?.()}
   </div>
+  {@render under?.()}
   {#if open}<div class="inside stack">{@render children()}</div>{/if}
 </div>
 

@@ -10,7 +10,7 @@
   import Exact from '../../text/Exact.svelte';
   import LongText from '../../text/LongText.svelte';
 
-  const { project, server }: { project: Project; server: ServerView } = $props();
+  const { project, server, all }: { project: Project; server: ServerView; all: ServerView[] } = $props();
 
   const TONES = { held: 'warn', starting: 'muted', ready: 'good', needs_sign_in: 'warn', failed: 'bad' };
 
@@ -24,7 +24,11 @@
 
   function askToTrust() {
     const confirm = () => change({ type: 'trust_project', project: project.path, trusted: true });
-    view.confirm({ ...t.servers.trusting, commands: [server.target], confirm });
+    view.confirm({
+      ...t.servers.trusting,
+      commands: all.filter(({ status }) => status.type === 'held').map(({ target }) => target),
+      confirm,
+    });
   }
 
   function askToRemove() {
@@ -32,58 +36,58 @@
   }
 </script>
 
-<div role="group" aria-label={t.servers.label(server.name)}>
-  <Fold label={server.name}>
-    {#snippet heading()}
-      <strong class="clip">{server.name}</strong>
-      <code class="clip grow muted">{server.target}</code>
-      <small class={TONES[status.type]} role="status">{t.servers.status(status)}</small>
-    {/snippet}
-    {#snippet beside()}
-      {#if status.type === 'needs_sign_in'}
-        <button class="link" onclick={signIn}>{t.servers.signIn}</button>
-      {:else if status.type !== 'held'}
-        <button class="link" onclick={() => change({ type: 'restart_server', ...which })}>{t.servers.restart}</button>
-      {:else if !project.trusted}
-        <button class="link" onclick={askToTrust}>{t.servers.approve}</button>
-      {/if}
-      {#if server.removable}<IconButton
-          icon="trash"
-          label={t.permissions.remove(server.name)}
-          onclick={askToRemove}
-        />{/if}
-    {/snippet}
-    <pre><Exact text={server.target} /></pre>
-    <small>{t.servers.source(server.source, status.type === 'ready' ? status.protocol : null)}</small>
-    {#if status.type !== 'held'}
-      <Load read={() => request({ type: 'read_server_log', ...which })}>
-        {#snippet children({ stderr, traffic }, reload)}
-          <div class="row">
-            <h3 class="grow">{t.servers.stderr}</h3>
-            <button class="link" onclick={reload}>{t.servers.refresh}</button>
-          </div>
-          {#if stderr.length}<LongText text={stderr.join('\n')} />{:else}<small>{t.servers.nothing}</small>{/if}
-          <h3>{t.servers.traffic}</h3>
-          <div class="traffic">
-            <Some items={traffic.toReversed()}>
-              {#snippet children({ at, sent, json })}
-                <Fold label={t.servers.direction(sent)}>
-                  {#snippet heading()}
-                    <small class="when">{t.time(at)} {t.servers.direction(sent)}</small>
-                    <code class="clip grow">{json.slice(0, 200)}</code>
-                  {/snippet}
-                  <LongText text={json} />
-                </Fold>
-              {/snippet}
-            </Some>
-            {#if !traffic.length}<small>{t.servers.nothing}</small>{/if}
-          </div>
-        {/snippet}
-      </Load>
+<Fold label={t.servers.label(server.name)}>
+  {#snippet heading()}
+    <strong class="clip">{server.name}</strong>
+    <code class="clip grow muted">{server.target}</code>
+    <small class={TONES[status.type]} role="status">{t.servers.status(status)}</small>
+  {/snippet}
+  {#snippet beside()}
+    {#if status.type === 'needs_sign_in'}
+      <button class="link" onclick={signIn}>{t.servers.signIn}</button>
+    {:else if status.type !== 'held'}
+      <button class="link" onclick={() => change({ type: 'restart_server', ...which })}>{t.servers.restart}</button>
+    {:else if !project.trusted}
+      <button class="link" onclick={askToTrust}>{t.servers.approve}</button>
     {/if}
-  </Fold>
-  {#each notes as note, index (index)}<p class={['why', status.type === 'failed' ? 'bad' : 'muted']}>{note}</p>{/each}
-</div>
+    {#if server.removable}<IconButton
+        icon="trash"
+        label={t.permissions.remove(server.name)}
+        onclick={askToRemove}
+      />{/if}
+  {/snippet}
+  {#snippet under()}
+    {#each notes as note, index (index)}<p class={['why', status.type === 'failed' ? 'bad' : 'muted']}>{note}</p>{/each}
+  {/snippet}
+  <pre><Exact text={server.target} /></pre>
+  <small>{t.servers.source(server.source, status.type === 'ready' ? status.protocol : null)}</small>
+  {#if status.type !== 'held'}
+    <Load read={() => request({ type: 'read_server_log', ...which })}>
+      {#snippet children({ stderr, traffic }, reload)}
+        <div class="row">
+          <h3 class="grow">{t.servers.stderr}</h3>
+          <button class="link" onclick={reload}>{t.servers.refresh}</button>
+        </div>
+        {#if stderr.length}<LongText text={stderr.join('\n')} />{:else}<small>{t.servers.nothing}</small>{/if}
+        <h3>{t.servers.traffic}</h3>
+        <div class="traffic">
+          <Some items={traffic.toReversed()}>
+            {#snippet children({ at, sent, json })}
+              <Fold label={t.servers.direction(sent)}>
+                {#snippet heading()}
+                  <small class="when">{t.time(at)} {t.servers.direction(sent)}</small>
+                  <code class="clip grow">{json.slice(0, 200)}</code>
+                {/snippet}
+                <LongText text={json} />
+              </Fold>
+            {/snippet}
+          </Some>
+          {#if !traffic.length}<small>{t.servers.nothing}</small>{/if}
+        </div>
+      {/snippet}
+    </Load>
+  {/if}
+</Fold>
 
 <style>
   strong {

@@ -19,14 +19,18 @@
     </div>
     {#if !adding}<button class="button" onclick={() => (adding = true)}>{t.servers.addFirst}</button>{/if}
   </div>
+  {#if adding}<AddServer project={project.path} close={() => (adding = false)} />{/if}
   <Load read={() => request({ type: 'list_servers', project: project.path })} revision={app.serverRevision}>
     {#snippet children(servers)}
       {#if servers.length}
         <div class="box list">
-          {#each servers as server (`${server.source} ${server.name}`)}<Server {project} {server} />{/each}
+          {#each servers as server (`${server.source} ${server.name}`)}<Server
+              {project}
+              {server}
+              all={servers}
+            />{/each}
         </div>
       {/if}
     {/snippet}
   </Load>
-  {#if adding}<AddServer project={project.path} close={() => (adding = false)} />{/if}
 </section>

@@ -12,9 +12,10 @@
   let query = $state('');
   const path = $derived(project.path);
 
+  const { compare } = new Intl.Collator('en', { numeric: true });
   /** A tool keeps its place when it is switched off. */
   const inOrder = (a: ToolListing, b: ToolListing) =>
-    (a.server ?? '').localeCompare(b.server ?? '') || a.name.localeCompare(b.name);
+    compare(a.server ?? '', b.server ?? '') || compare(a.name, b.name);
 
   function matches({ name, description }: ToolListing): boolean {
     const text = `${name} ${description}`.toLowerCase();
