@@ -42,6 +42,12 @@ async fn handle(
                 service.save_output(call, &file).await?;
             }
         }
+        WindowRequest::ExportConversation { conversation } => {
+            dialog.set_file_name("conversation.md").save_file(choose);
+            if let Ok(Some(file)) = chosen.await {
+                service.export(conversation, &file)?;
+            }
+        }
         WindowRequest::OpenLink { url } => {
             let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
             let url = url.ok_or_else(|| invalid("Only web and mail links can be opened."))?;

@@ -173,3 +173,19 @@ async fn the_tour_fixes_the_sample_and_cleans_up() {
     assert_holds(&tour.out, "All 5,001 tests pass");
     assert_eq!(std::fs::read_dir(&scratch.project).unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn doctor_gives_the_cure_for_each_fault() {
+    let scratch = Scratch::default();
+    scratch.write("../data/settings.json", r#"{"mcpServers": {"broken": {"command": "no-such-program"}}}"#);
+    let model = ScriptedModel::start([http_error(401, json!({"error": {"message": "bad key"}}), &[])]).await;
+    let doctor =
+        printed(scratch.belay(&["doctor", "--provider", "anthropic", "--base-url", &model.base_url()])).await;
+
+    assert_eq!(doctor.code, Some(1));
+    for part in ["✓ Settings", "✗ Model", "ANTHROPIC_API_KEY", "✓ Shell", "✗ MCP broken", "no-such-program"]
+    {
+        assert_holds(&doctor.out, part);
+    }
+    assert_holds(&printed(scratch.belay(&["completions", "bash"])).await.out, "--mcp-config");
+}

@@ -135,14 +135,22 @@ async fn an_edited_message_starts_a_branch_and_the_old_one_is_kept() {
     let mut run = Scenario::new().model([say("One."), say("Old answer."), say("New answer.")]).await;
     run.play().await.play().await;
     let old = run.entries().await[2].id;
-    ask!(run, Send { conversation: run.conversation, text: "instead".into(), replacing: Some(old) });
+    ask!(
+        run,
+        Send {
+            conversation: run.conversation,
+            text: "instead".into(),
+            replacing: Some(old),
+            attachments: None
+        }
+    );
     run.finish().await;
 
     assert!(!run.model.requests()[2].body.to_string().contains("Old answer."));
     let entries = run.entries().await;
     assert_eq!(
         entries[2].body,
-        EntryBody::User { text: "instead".into(), branches: vec![old, entries[2].id] }
+        EntryBody::User { text: "instead".into(), attachments: vec![], branches: vec![old, entries[2].id] }
     );
     ask!(run, SwitchBranch { entry: old });
     assert_eq!(run.entries().await[3].body, EntryBody::Text { text: "Old answer.".into() });

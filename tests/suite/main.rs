@@ -5,6 +5,7 @@ mod authoring;
 mod budgets;
 mod cli;
 mod context;
+mod daily;
 mod deferred;
 mod faults;
 mod history;

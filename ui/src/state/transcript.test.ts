@@ -10,6 +10,7 @@ const conversation: Conversation = {
   activity: { type: 'working' },
   mode: 'ask',
   tasks: [],
+  queued: [],
   parent: null,
   meter: { context_used: 0, context_limit: 0, input: 0, cached: 0, output: 0, dollars: null },
 };

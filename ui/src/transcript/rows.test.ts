@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Entry, Outcome } from '../backend';
 import { rowsOf } from './rows';
 
-const user = (id: string): Entry => ({ id, body: { type: 'user', text: '', branches: [id] } });
+const user = (id: string): Entry => ({ id, body: { type: 'user', text: '', attachments: [], branches: [id] } });
 
 function call(id: string, batch: number | null, changed = 0): Entry {
   const changes = { files: [], total: changed, observed: false, uncovered: [] };

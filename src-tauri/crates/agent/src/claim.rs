@@ -4,15 +4,14 @@ use std::fs::{File, TryLockError};
 use std::sync::Arc;
 
 use belay_protocol::{Activity, EntryId, Error, ErrorCode, Event, UndoReport};
-use belay_store::Record;
+use belay_store::{Attached, Record};
 use futures::future::BoxFuture;
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use crate::history::History;
+use crate::session::title_from;
 use crate::{Session, notes, transcript};
-
-const TITLE_CHARACTERS: usize = 60;
 
 pub struct Claim {
     pub(crate) session: Arc<Session>,
@@ -25,6 +24,7 @@ pub struct UserMessage {
     pub text: String,
     /// What the model gets in place of `text`, which named a slash command.
     pub sent: Option<String>,
+    pub attached: Vec<Attached>,
     /// Rules that hold as allowed for this turn.
     pub granted: Vec<String>,
     /// The message starts a new branch beside this one.
@@ -33,7 +33,7 @@ pub struct UserMessage {
 
 impl UserMessage {
     pub fn new(text: String) -> Self {
-        Self { text, sent: None, granted: Vec::new(), replacing: None }
+        Self { text, sent: None, attached: Vec::new(), granted: Vec::new(), replacing: None }
     }
 }
 
@@ -79,8 +79,9 @@ impl Session {
 
 impl Claim {
     pub fn add_user_message(&mut self, message: UserMessage) -> Result<(), Error> {
-        let (session, UserMessage { text, sent, granted, replacing }) = (self.session.clone(), message);
-        if text.trim().is_empty() {
+        let (session, UserMessage { text, sent, attached, granted, replacing }) =
+            (self.session.clone(), message);
+        if text.trim().is_empty() && attached.is_empty() {
             return Err(Error::new(
                 ErrorCode::Invalid,
                 "The message is empty. Say what you would like done.",
@@ -91,16 +92,16 @@ impl Claim {
             self.history.move_to(&session.shared.store, parent)?;
             session.update(notes::forget_told)?;
         }
-        let title = belay_text::shorten(text.trim().lines().next().unwrap_or_default(), TITLE_CHARACTERS);
+        let title = title_from(&text);
         let notes = notes::gather(&session, &self.history, &[])?;
         if replacing.is_some() {
             let id = self.history.next_id();
-            self.history.append(&session.shared.store, id, Record::User { text, sent, notes })?;
+            self.history.append(&session.shared.store, id, Record::User { text, sent, attached, notes })?;
             session.shared.feed.emit(Event::Branched { conversation: session.id });
         } else {
-            self.add(Record::User { text, sent, notes })?;
+            self.add(Record::User { text, sent, attached, notes })?;
         }
-        *session.granted_for_turn.lock() = granted;
+        session.granted_for_turn.lock().extend(granted);
         *session.stored.lock() = session.shared.store.conversation(session.id)?;
         session.update(|state| {
             if state.title.is_empty() {

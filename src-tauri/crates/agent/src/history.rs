@@ -111,22 +111,24 @@ impl History {
 
     fn push(&mut self, id: u32, record: Record) {
         self.head = Some(id);
-        let texts = match record {
+        let text = |text| Content::Text { text };
+        let note = |note: &String| text(notes::tagged(note));
+        let content = match record {
             Record::Assistant(assistant) => return self.messages.push(Message::Assistant(assistant)),
             Record::Notice { .. } => return,
             Record::Compacted { summary } => {
                 self.messages.clear();
                 self.knowledge.loaded.lock().clear();
                 self.instructions.iter_mut().for_each(Instructions::forget_deeper_files);
-                vec![notes::tagged(COMPACTED), summary]
+                vec![text(notes::tagged(COMPACTED)), text(summary)]
             }
-            Record::User { text, sent, notes } => {
-                notes.iter().map(|note| notes::tagged(note)).chain([sent.unwrap_or(text)]).collect()
+            Record::User { text: typed, sent, attached, notes } => {
+                let attached = attached.into_iter().map(|attached| attached.content);
+                notes.iter().map(note).chain(attached).chain([text(sent.unwrap_or(typed))]).collect()
             }
-            Record::Note { text } | Record::Undone { note: text, .. } => vec![notes::tagged(&text)],
+            Record::Note { text } | Record::Undone { note: text, .. } => vec![note(&text)],
         };
-        self.messages
-            .push(Message::User { content: texts.into_iter().map(|text| Content::Text { text }).collect() });
+        self.messages.push(Message::User { content });
     }
 
     fn stored_results(&self, store: &Store, message: u32, record: &Record) -> Result<Vec<ToolResult>, Error> {

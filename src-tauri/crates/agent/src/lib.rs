@@ -9,6 +9,7 @@
 
 mod calls;
 mod claim;
+mod clashes;
 mod compaction;
 mod feed;
 mod history;
@@ -17,6 +18,7 @@ mod inspector;
 mod notes;
 mod opening;
 mod prompt;
+mod queue;
 mod session;
 mod streaming;
 mod transcript;
@@ -24,6 +26,7 @@ mod turn;
 
 pub use calls::Waiting;
 pub use claim::{Claim, UserMessage};
+pub use clashes::Writers;
 pub use feed::Feed;
 pub use host::{Host, Outfit, ShellFacts};
 pub use session::{Session, Shared, view_of};

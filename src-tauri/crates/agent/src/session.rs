@@ -13,12 +13,15 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::history::History;
-use crate::{Feed, Waiting};
+use crate::{Feed, UserMessage, Waiting, Writers};
+
+const TITLE_CHARACTERS: usize = 60;
 
 /// What all conversations share.
 pub struct Shared {
     pub store: Store,
     pub feed: Feed,
+    pub writers: Writers,
     pub spills: Arc<Spills>,
     /// For writes that must be mended after a crash.
     pub journal: PathBuf,
@@ -34,6 +37,8 @@ pub struct Session {
     pub waiting: Arc<Waiting>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) notes: Notes,
+    /// Each with whether it steers.
+    pub(crate) queue: Mutex<Vec<(UserMessage, bool)>>,
     /// Rules that the person allowed for this conversation.
     pub(crate) granted: Mutex<Vec<String>>,
     pub(crate) granted_for_turn: Mutex<Vec<String>>,
@@ -60,6 +65,7 @@ impl Session {
             history: Arc::new(History::new(stored.id).into()),
             shared,
             notes: Notes::default(),
+            queue: Mutex::default(),
             granted: Mutex::default(),
             cancel: Mutex::default(),
             stored: Mutex::new(stored),
@@ -69,7 +75,8 @@ impl Session {
 
     pub fn view(&self) -> Conversation {
         let activity = self.activity.borrow().clone();
-        Conversation { activity, ..view_of(&self.stored.lock()) }
+        let queued = self.queued();
+        Conversation { activity, queued, ..view_of(&self.stored.lock()) }
     }
 
     pub fn mode(&self) -> Mode {
@@ -97,6 +104,10 @@ impl Session {
         self.update(|state| state.mode = mode)?;
         self.waiting.reconsider();
         Ok(())
+    }
+
+    pub fn rename(&self, title: &str) -> Result<(), Error> {
+        self.update(|state| state.title = title_from(title))
     }
 
     pub fn stop(&self) {
@@ -132,9 +143,13 @@ impl Session {
         }
     }
 
-    fn announce(&self) {
+    pub(crate) fn announce(&self) {
         self.shared.feed.emit(Event::Conversation { conversation: self.view() });
     }
+}
+
+pub(crate) fn title_from(text: &str) -> String {
+    belay_text::shorten(text.trim().lines().next().unwrap_or_default(), TITLE_CHARACTERS)
 }
 
 fn is_at_work(activity: &Activity) -> bool {
@@ -152,6 +167,7 @@ pub fn view_of(stored: &StoredConversation) -> Conversation {
         mode: stored.state.mode,
         meter: stored.state.meter,
         tasks: stored.state.tasks.clone(),
+        queued: Vec::new(),
         parent: stored.state.parent,
     }
 }

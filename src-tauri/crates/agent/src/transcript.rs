@@ -86,10 +86,11 @@ pub(crate) fn entries_of(
 ) -> Result<Vec<Entry>, Error> {
     let first = EntryId { conversation, message: message.id, block: 0 };
     let body = match message.record {
-        Record::User { text, .. } => {
+        Record::User { text, attached, .. } => {
             let siblings = store.children(conversation, message.parent)?;
             EntryBody::User {
                 text,
+                attachments: attached.into_iter().map(|attached| attached.name).collect(),
                 branches: siblings.into_iter().map(|message| EntryId { message, ..first }).collect(),
             }
         }

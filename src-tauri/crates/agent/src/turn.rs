@@ -7,7 +7,7 @@ use belay_protocol::{Api, Check, EntryId, Error, ErrorCode, Meter};
 use belay_providers::{Client, ErrorKind, Stop};
 use belay_store::Record;
 
-use crate::calls::{Pipeline, Schedule};
+use crate::calls::{Closed, Pipeline, Schedule};
 use crate::history::{Knowledge, calls_of};
 use crate::streaming::{Streamed, stream_reply};
 use crate::{Claim, Host, Session, UserMessage, prompt};
@@ -23,6 +23,13 @@ impl Claim {
     /// Plays a turn in the background.
     pub fn start_turn(self, host: Arc<dyn Host>) {
         self.work_on(|claim| Box::pin(claim.play(host)));
+    }
+
+    /// Plays a turn from the oldest message that waits.
+    pub fn start_queued_turn(self, host: Arc<dyn Host>) {
+        self.work_on(|claim| {
+            Box::pin(async move { if claim.add_queued(false)? { claim.play(host).await } else { Ok(()) } })
+        });
     }
 
     /// Compacts the conversation in the background.
@@ -61,6 +68,7 @@ impl Claim {
                 pipeline = self.pipeline(&host, Some(&client))?;
             }
             self.announce_tools(&pipeline)?;
+            while self.add_queued(true)? {}
 
             let (id, cache_key) = (self.history.next_id(), self.session.cache_key());
             let prompt = prompt::request(&opening, &self.history.messages, &cache_key);
@@ -111,7 +119,12 @@ impl Claim {
         let results = schedule.run(calls, &mut self.history).await;
         session.shared.feed.settle(session.id);
         match results {
-            Ok(results) => self.history.push_results(results),
+            Ok(Closed { results, changed }) => {
+                self.history.push_results(results);
+                if let Some(text) = session.note_writes(&changed) {
+                    self.add(Record::Notice { text })?;
+                }
+            }
             Err(error) => {
                 // The next claim reads the branch again, and finds a result for every call.
                 self.history.head = None;

@@ -1,4 +1,4 @@
-mod image;
+pub mod image;
 mod lines;
 mod notebook;
 #[cfg(feature = "pdf")]

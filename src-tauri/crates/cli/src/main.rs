@@ -1,5 +1,6 @@
 //! `belay`: the same service as the window, in a terminal.
 
+mod doctor;
 mod inspect;
 mod printer;
 mod run;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use belay_protocol::{Error, ErrorCode, Project};
 use belay_service::{Events, FrontEnd, Options, Service};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::terminal::{report, stop_signal};
 
@@ -51,6 +52,10 @@ enum Command {
     Mcp(serve::Command),
     /// Watch a scripted model drive the real tools on a scratch project
     Tour,
+    /// Check the settings, key, provider, shell, sandbox and MCP servers, and give the cure
+    Doctor,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -100,6 +105,11 @@ async fn dispatch(service: &Arc<Service>, events: &mut Events, command: Command)
     };
     match command {
         Command::Mcp(serve::Command::Serve) => serve::serve(service, events, &open_here(service)?).await,
+        Command::Doctor => doctor::examine(service).await,
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "belay", &mut std::io::stdout());
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Tour => tour::play(service, events).await,
         Command::Run(arguments) => run::run(service, events, &here().await?, arguments).await,
         Command::Check { tool, json } => inspect::check(service, &here().await?, &tool, &json).await,

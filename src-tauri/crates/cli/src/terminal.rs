@@ -2,19 +2,7 @@
 
 use std::io::{self, Write};
 
-/// Spells out escape sequences and the characters that reorder a line.
-pub fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || character.is_control() && !matches!(character, '\n' | '\t') {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
+use belay_text::harmless;
 
 /// To standard output. A reader that has gone away is no reason to fail the work.
 pub fn write(text: &str) {

@@ -16,6 +16,8 @@ pub struct Conversation {
     pub mode: Mode,
     pub meter: Meter,
     pub tasks: Vec<Task>,
+    /// Messages that wait, oldest first. After Stop or a failure they stay until `Unqueue`.
+    pub queued: Vec<Queued>,
     /// The call that this is the subagent of. It belongs in that card, and in no list.
     pub parent: Option<EntryId>,
 }
@@ -90,6 +92,7 @@ pub enum EntryBody {
     /// `branches` holds this message and the ones that it replaced or was replaced by, oldest first.
     User {
         text: String,
+        attachments: Vec<String>,
         branches: Vec<EntryId>,
     },
     /// Markdown from the model.
@@ -153,4 +156,24 @@ pub enum Cause {
     User,
     Model,
     Result,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Queued {
+    pub text: String,
+    /// It goes to the model with the turn's next request, and does not wait for the turn's end.
+    pub steer: bool,
+}
+
+/// A pasted or dropped image, or a text file. The transcript shows its name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Attachment {
+    pub name: String,
+    pub base64: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Found {
+    pub conversation: Conversation,
+    pub snippet: String,
 }

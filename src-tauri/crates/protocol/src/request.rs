@@ -7,11 +7,11 @@ use crate::*;
 
 /// Declares `Request` and `Reply` from one list, so that they cannot disagree.
 macro_rules! requests {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* $(,)? } -> $reply:ty;)*) => {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? } -> $reply:ty;)*) => {
         #[derive(Clone, Serialize, Deserialize, TS)]
         #[serde(tag = "type", rename_all = "snake_case")]
         pub enum Request {
-            $($(#[$doc])* $name { $($field: $type),* },)*
+            $($(#[$doc])* $name { $($(#[$attribute])* $field: $type),* },)*
         }
 
         #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -30,6 +30,9 @@ requests! {
     TrustProject { project: String, trusted: bool } -> ();
     TrackAnyway { project: String } -> ();
 
+    /// Fuzzy, for `@`. The paths are relative to the project.
+    FindFiles { project: String, query: String } -> Vec<String>;
+    OpenInEditor { project: String, path: String, line: Option<u64> } -> ();
     ListTools { project: String } -> Vec<ToolListing>;
     SwitchTool { project: String, tool: String, on: bool } -> ();
     /// Starts one call as a new conversation, whose card may ask. `input` is JSON text.
@@ -46,6 +49,8 @@ requests! {
     SignIn { project: String, name: String } -> String;
 
     ListProviders {} -> Vec<ProviderForm>;
+    /// From each conversation's next turn on. The provider must be set up.
+    ChooseModel { model: ModelChoice } -> ();
     /// Asks the server for its models.
     ListModels { setup: Box<ProviderSetup> } -> Vec<String>;
     /// Has the model make a real tool call. If it does, saves the set-up and chooses the model.
@@ -55,9 +60,20 @@ requests! {
     /// The newest entries, or those before `before`.
     ReadTranscript { conversation: ConversationId, before: Option<EntryId> } -> TranscriptPage;
     DeleteConversation { conversation: ConversationId } -> ();
+    Rename { conversation: ConversationId, title: String } -> ();
+    SearchConversations { project: String, text: String } -> Vec<Found>;
     SetMode { conversation: ConversationId, mode: Mode } -> ();
     /// Starts a turn. With `replacing`, it starts a new branch in place of that user message.
-    Send { conversation: ConversationId, text: String, replacing: Option<EntryId> } -> ();
+    Send {
+        conversation: ConversationId,
+        text: String,
+        replacing: Option<EntryId>,
+        #[ts(optional)] attachments: Option<Vec<Attachment>>,
+    } -> ();
+    /// For a conversation that is at work. If it no longer is, the message is sent at once.
+    Queue { conversation: ConversationId, message: Queued } -> ();
+    /// Takes back all messages that wait, and replies with their texts.
+    Unqueue { conversation: ConversationId } -> Vec<String>;
     /// Goes on with a turn that failed.
     Retry { conversation: ConversationId } -> ();
     Stop { conversation: ConversationId } -> ();
@@ -128,6 +144,10 @@ pub enum WindowRequest {
     /// Asks where to, and copies a call's full output there.
     SaveOutput {
         call: EntryId,
+    },
+    /// Asks where to, and writes the conversation there as Markdown.
+    ExportConversation {
+        conversation: ConversationId,
     },
     Quit,
 }

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use belay_agent::{Session, UserMessage};
 use belay_builtins::Shell;
-use belay_protocol::{ContextView, Conversation, ConversationId, EntryId, Event, Mode, TranscriptPage};
+use belay_protocol::{
+    Attachment, ContextView, Conversation, ConversationId, EntryId, Event, Mode, TranscriptPage,
+};
 use belay_store::{ConversationState, StoredConversation};
 use parking_lot::Mutex;
 
 use crate::projects::OpenProject;
 use crate::rehearsal::Rehearsed;
-use crate::{Result, Service, invalid, storage};
+use crate::{Result, Service, attachments, invalid, storage};
 
 pub(crate) struct OpenConversation {
     pub session: Arc<Session>,
@@ -55,9 +57,23 @@ impl Service {
         text: String,
         replacing: Option<EntryId>,
     ) -> Result<()> {
+        self.send_with(id, text, replacing, Vec::new()).await
+    }
+
+    pub(crate) async fn send_with(
+        self: &Arc<Self>,
+        id: ConversationId,
+        text: String,
+        replacing: Option<EntryId>,
+        files: Vec<Attachment>,
+    ) -> Result<()> {
         let open = self.conversation(id)?;
         let mut claim = open.session.claim()?;
-        claim.add_user_message(UserMessage { replacing, ..self.expand(&open, text).await? })?;
+        let secrets = open.project.project.secrets.last_known();
+        let read_all =
+            move || files.into_iter().map(|file| attachments::read(file, &secrets)).collect::<Result<_>>();
+        let attached = belay_tools::blocking(read_all).await?;
+        claim.add_user_message(UserMessage { replacing, attached, ..self.expand(&open, text).await? })?;
         claim.start_turn(self.host(&open));
         Ok(())
     }

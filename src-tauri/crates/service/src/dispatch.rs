@@ -21,6 +21,12 @@ impl Service {
             Request::TrackAnyway { project } => {
                 Reply::TrackAnyway(self.project(&project)?.project.tracker.start(true))
             }
+            Request::FindFiles { project, query } => {
+                Reply::FindFiles(blocking(move || crate::finding::find_files(project.as_ref(), &query)).await)
+            }
+            Request::OpenInEditor { project, path, line } => {
+                Reply::OpenInEditor(self.open_in_editor(&project, &path, line).await?)
+            }
             Request::ListTools { project } => Reply::ListTools(self.list_tools(&project).await?),
 
             Request::SwitchTool { project, tool, on } => {
@@ -47,6 +53,7 @@ impl Service {
             Request::SignIn { project, name } => Reply::SignIn(self.sign_in(&project, &name).await?),
 
             Request::ListProviders {} => Reply::ListProviders(self.list_providers().await?),
+            Request::ChooseModel { model } => Reply::ChooseModel(self.choose_model(&model)?),
             Request::ListModels { setup } => Reply::ListModels(self.list_models(&setup).await?),
             Request::SetUpProvider { setup } => Reply::SetUpProvider(self.set_up_provider(&setup).await?),
 
@@ -62,9 +69,21 @@ impl Service {
                 Reply::DeleteConversation(self.delete_conversation(conversation).await?)
             }
             Request::SetMode { conversation, mode } => Reply::SetMode(self.set_mode(conversation, mode)?),
-            Request::Send { conversation, text, replacing } => {
-                Reply::Send(self.send(conversation, text, replacing).await?)
+            Request::Send { conversation, text, replacing, attachments } => Reply::Send(
+                self.send_with(conversation, text, replacing, attachments.unwrap_or_default()).await?,
+            ),
+            Request::Queue { conversation, message } => {
+                Reply::Queue(self.queue(conversation, message).await?)
             }
+            Request::Unqueue { conversation } => {
+                Reply::Unqueue(self.conversation(conversation)?.session.take_queue())
+            }
+            Request::Rename { conversation, title } => {
+                Reply::Rename(self.conversation(conversation)?.session.rename(&title)?)
+            }
+            Request::SearchConversations { project, text } => Reply::SearchConversations(
+                self.off_thread(move |s| s.search_conversations(&project, &text)).await?,
+            ),
             Request::Retry { conversation } => Reply::Retry(self.retry(conversation)?),
             Request::Stop { conversation } => Reply::Stop(self.stop(conversation)?),
             Request::Compact { conversation } => Reply::Compact(self.compact(conversation)?),

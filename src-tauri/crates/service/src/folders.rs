@@ -37,6 +37,7 @@ impl Folders {
         for folder in ["locks", "database"] {
             create_private(&data.join(folder)).map_err(unusable)?;
         }
+        std::fs::File::create(data.join("locks/writable")).map_err(unusable)?;
         let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         Ok(Self { data: real(&data), config: real(&config), home: home.as_deref().map(real) })
     }

@@ -2,12 +2,17 @@
 //!
 //! Requests go in through [`Service::handle`], and numbered events come out of [`Events`].
 
+mod attachments;
 mod changes;
 mod commands;
 mod conversations;
 mod dispatch;
+mod doctor;
+mod editor;
 mod evals;
 mod events;
+mod export;
+mod finding;
 mod folders;
 mod host;
 mod models;
@@ -15,6 +20,7 @@ mod options;
 mod outputs;
 mod permissions;
 mod projects;
+mod queue;
 mod rehearsal;
 mod servers;
 mod service;
@@ -24,6 +30,7 @@ mod tools;
 mod tour;
 mod undo;
 
+pub use doctor::Finding;
 pub use events::Events;
 pub use options::{FrontEnd, Options};
 pub use service::Service;

@@ -123,14 +123,25 @@ impl Service {
             }
             self.models.unsaved_keys.lock().insert(model.provider.clone(), key);
         }
-        let save = |keys: &[&str], value| {
-            belay_settings::set(&self.folders.user_settings(), keys, &value).map_err(invalid)
-        };
-        save(&["providers", &model.provider], json!(entry))?;
-        save(&["provider"], json!(model.provider))?;
-        save(&["model"], json!(model.model))?;
+        self.save_setting(&["providers", &model.provider], json!(entry))?;
         *self.models.named.lock() = Named::default();
+        self.choose_model(&model)?;
         Ok(SetupReport { model, warning })
+    }
+
+    pub(crate) fn choose_model(&self, choice: &ModelChoice) -> Result<()> {
+        self.save_setting(&["provider"], json!(choice.provider))?;
+        self.save_setting(&["model"], json!(choice.model))?;
+        let mut named = self.models.named.lock();
+        // An address from the command line goes on holding for the provider that it was given with.
+        let base_url = named.base_url.take().filter(|_| named.provider.as_ref() == Some(&choice.provider));
+        *named =
+            Named { provider: base_url.as_ref().map(|_| choice.provider.clone()), base_url, model: None };
+        Ok(())
+    }
+
+    fn save_setting(&self, keys: &[&str], value: serde_json::Value) -> Result<()> {
+        belay_settings::set(&self.folders.user_settings(), keys, &value).map_err(invalid)
     }
 
     async fn trial_client(&self, setup: &ProviderSetup) -> Result<(Client, ProviderSettings)> {
@@ -183,7 +194,7 @@ impl Service {
             .map_err(|problem| Error::new(ErrorCode::Setup, problem))
     }
 
-    fn at_home(&self) -> &UserEnvironment {
+    pub(crate) fn at_home(&self) -> &UserEnvironment {
         self.models
             .at_home
             .get_or_init(|| UserEnvironment::start_from(self.environment.clone(), &self.folders.data, false))

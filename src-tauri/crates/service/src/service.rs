@@ -50,6 +50,7 @@ impl Service {
         let shared = Shared {
             store: Store::open(&folders.data.join("database/belay.db"))?,
             feed,
+            writers: Default::default(),
             spills: Arc::new(Spills::new(folders.outputs(), limits.output_caps())),
             journal,
             locks: folders.data.join("locks"),

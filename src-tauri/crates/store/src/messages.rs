@@ -63,6 +63,20 @@ impl Store {
         Ok(messages)
     }
 
+    /// The first that `pick` finds, from the newest record back, on any branch.
+    pub fn find_in_records<T>(
+        &self,
+        conversation: ConversationId,
+        pick: impl Fn(&Record) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let connection = self.connection();
+        let mut statement = connection
+            .prepare_cached("SELECT record FROM messages WHERE conversation = ?1 ORDER BY id DESC")?;
+        let mut records =
+            statement.query_map([conversation], |row| Ok(pick(&row.get::<_, Json<Record>>(0)?.0)))?;
+        Ok(records.find_map(|picked| picked.transpose()).transpose()?)
+    }
+
     /// Oldest first.
     pub fn children(&self, conversation: ConversationId, parent: Option<u32>) -> Result<Vec<u32>> {
         let connection = self.connection();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use belay_protocol::message::{Assistant, ToolSpec};
+use belay_protocol::message::{Assistant, Content, ToolSpec};
 use belay_protocol::{EntryId, Intent, Meter, Mode, Outcome, Task, UndoReport};
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,7 @@ pub enum Record {
     User {
         text: String,
         sent: Option<String>,
+        attached: Vec<Attached>,
         notes: Vec<String>,
     },
     Assistant(Assistant),
@@ -97,4 +98,10 @@ pub struct Permission {
 pub struct Seen {
     pub path: String,
     pub hash: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Attached {
+    pub name: String,
+    pub content: Content,
 }

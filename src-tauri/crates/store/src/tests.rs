@@ -3,7 +3,7 @@ use tempfile::TempDir;
 use crate::*;
 
 fn user(text: &str) -> Record {
-    Record::User { text: text.to_owned(), sent: None, notes: Vec::new() }
+    Record::User { text: text.to_owned(), sent: None, attached: Vec::new(), notes: Vec::new() }
 }
 
 fn start(store: &Store, project: &str) -> u32 {

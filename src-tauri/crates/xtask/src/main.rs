@@ -1,6 +1,7 @@
 //! Chores. This has no dependencies, so that it starts at once on a fresh machine.
 
 mod install;
+mod package;
 mod shell;
 
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ const USAGE: &str = "\
 cargo xtask run [ARGUMENTS]   build and open the window; with no display, play the tour here
 cargo xtask test              formatting, lints, types and all tests
 cargo xtask bench [--help]    time Belay, and any peers, on scripted work
+cargo xtask package           build this system's installers
 cargo xtask types             write the window's types from the protocol crate";
 
 fn main() -> ExitCode {
@@ -20,6 +22,9 @@ fn main() -> ExitCode {
         Some(("run", rest)) => open(rest),
         Some(("test", [])) => test(),
         Some(("bench", rest)) => bench(rest),
+        Some(("package", [])) => install::system_packages(Needs::Window)
+            .and_then(|()| install::node_packages())
+            .and_then(|()| package::package()),
         Some(("types", [])) => types(),
         _ => Err(USAGE.into()),
     };
@@ -68,8 +73,7 @@ fn bench(arguments: &[String]) -> Result {
     install::system_packages(Needs::Tests)?;
     install::node_packages()?;
     run(&mut command("cargo build --release --locked --workspace"))?;
-    let built = std::env::var_os("CARGO_TARGET_DIR").map_or(shell::root().join("target"), Into::into);
-    run(std::process::Command::new(built.join("release/belay-bench")).args(arguments))
+    run(std::process::Command::new(shell::target().join("release/belay-bench")).args(arguments))
 }
 
 fn types() -> Result {

@@ -12,5 +12,6 @@ mod waiting;
 
 pub(crate) use card::CardHandle;
 pub(crate) use pipeline::Pipeline;
+pub(crate) use result::Closed;
 pub(crate) use schedule::Schedule;
 pub use waiting::Waiting;

@@ -108,13 +108,20 @@ impl Finished {
     }
 }
 
+#[derive(Default)]
+pub(crate) struct Closed {
+    pub results: Vec<ToolResult>,
+    /// The files that the cards name.
+    pub changed: Vec<std::path::PathBuf>,
+}
+
 /// Fits a message's results into their joint budget, and adds Belay's notes to the last.
 pub(crate) fn close_message(
     pipeline: &Pipeline,
     mut finished: Vec<Finished>,
     history: &mut History,
-) -> Result<Vec<ToolResult>, Error> {
-    let Some(last) = finished.len().checked_sub(1) else { return Ok(Vec::new()) };
+) -> Result<Closed, Error> {
+    let Some(last) = finished.len().checked_sub(1) else { return Ok(Closed::default()) };
     let (session, outfit) = (&pipeline.session, &pipeline.outfit);
 
     let changes = finished.iter().filter_map(|call| call.facts.outcome.changes.as_ref());
@@ -154,7 +161,7 @@ pub(crate) fn close_message(
     if session.stored.lock().state.working_directory != working_directory {
         session.update(|state| state.working_directory = working_directory)?;
     }
-    Ok(finished.iter().map(Finished::result).collect())
+    Ok(Closed { results: finished.iter().map(Finished::result).collect(), changed: explained })
 }
 
 fn classify(output: Option<Result<Output, NotRun>>, stopped: bool) -> (CallStatus, Output) {

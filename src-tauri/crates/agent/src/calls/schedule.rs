@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_permissions::Effect;
-use belay_protocol::message::{ToolCall, ToolResult};
+use belay_protocol::message::ToolCall;
 use belay_protocol::{CallState, EntryId, Error, ErrorCode, Progress};
 use belay_tools::{Prepared, ToolError};
 use futures::FutureExt;
@@ -19,7 +19,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Pipeline;
 use super::pipeline::Arrived;
-use super::result::{Finished, close_message};
+use super::result::{Closed, Finished, close_message};
 use crate::history::History;
 
 /// A reply with hundreds of reads must not open hundreds of terminals.
@@ -87,7 +87,7 @@ impl Schedule {
         mut self,
         calls: Vec<(EntryId, ToolCall)>,
         history: &mut History,
-    ) -> Result<Vec<ToolResult>, Error> {
+    ) -> Result<Closed, Error> {
         self.committed.cancel();
         let mut finished = Vec::new();
         for (id, call) in calls.into_iter().skip(self.started) {

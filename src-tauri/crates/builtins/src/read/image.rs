@@ -72,3 +72,8 @@ fn encode(picture: DynamicImage, source: ImageFormat) -> ImageResult<Image> {
     }
     Ok(Image { media_type: format.to_mime_type().to_owned(), base64: BASE64_STANDARD.encode(bytes) })
 }
+
+/// The bytes as any provider takes them, if they claim to be an image.
+pub fn picture(bytes: &[u8], name: &str) -> Option<Result<Image, ToolError>> {
+    read(bytes, format_of(bytes)?, name, true).map(|mut output| output.images.pop()).transpose()
+}

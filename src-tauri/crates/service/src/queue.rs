@@ -1,0 +1,32 @@
+//! What the person types while a turn is under way.
+
+use std::sync::Arc;
+
+use belay_protocol::{ConversationId, Queued};
+
+use crate::conversations::OpenConversation;
+use crate::{Result, Service};
+
+impl Service {
+    pub(crate) async fn queue(self: &Arc<Self>, id: ConversationId, queued: Queued) -> Result<()> {
+        let open = self.conversation(id)?;
+        open.session.enqueue(self.expand(&open, queued.text).await?, queued.steer)?;
+        tokio::spawn(self.clone().send_when_at_rest(open));
+        Ok(())
+    }
+
+    /// After Stop or a failure the queue waits, for the person to take it back or to go on.
+    async fn send_when_at_rest(self: Arc<Self>, open: Arc<OpenConversation>) {
+        loop {
+            open.session.rest().await;
+            if !open.session.ended_by_itself() || open.session.view().queued.is_empty() {
+                return;
+            }
+            match open.session.claim() {
+                Ok(claim) => claim.start_queued_turn(self.host(&open)),
+                Err(_) if open.session.is_at_work() => {}
+                Err(_) => return,
+            }
+        }
+    }
+}

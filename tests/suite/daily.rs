@@ -1,0 +1,142 @@
+//! Queueing and steering, attachments, and finding, renaming and exporting conversations.
+
+use base64::Engine;
+use belay_protocol::*;
+use belay_scripted::{Gate, say};
+use belay_tests::*;
+use serde_json::json;
+
+use crate::assert_holds;
+
+fn queued(text: &str, steer: bool) -> Queued {
+    Queued { text: text.into(), steer }
+}
+
+#[tokio::test]
+async fn steering_joins_the_next_request_and_a_queued_message_waits_for_the_turns_end() {
+    let gate = Gate::new();
+    let mut run = Scenario::new()
+        .file("a.txt", "one")
+        .model([read("a.txt").stall(&gate), say("First done."), say("Second done.")])
+        .await;
+    run.send("go").await;
+    gate.reached().await;
+    ask!(run, Queue { conversation: run.conversation, message: queued("afterwards", false) });
+    ask!(run, Queue { conversation: run.conversation, message: queued("mind the tests", true) });
+    gate.open();
+
+    let requests = run.model.wait_for_requests(3).await;
+    assert_eq!([1, 2].map(|at| requests[at].user_text()), ["mind the tests", "afterwards"]);
+    run.finish().await;
+    run.model.assert_append_only();
+}
+
+#[tokio::test]
+async fn after_stop_the_queue_is_given_back_and_not_sent() {
+    let gate = Gate::new();
+    let mut run = Scenario::new().model([say("Slow.").stall(&gate)]).await;
+    run.send("go").await;
+    gate.reached().await;
+    ask!(run, Queue { conversation: run.conversation, message: queued("afterwards", false) });
+    run.stop();
+    run.finish().await;
+    assert_eq!(ask!(run, Unqueue { conversation: run.conversation }), ["afterwards"]);
+}
+
+#[tokio::test]
+async fn images_and_text_are_attached_and_anything_else_is_refused() {
+    let attachment = |name: &str, bytes: &[u8]| Attachment {
+        name: name.into(),
+        base64: base64::prelude::BASE64_STANDARD.encode(bytes),
+    };
+    let mut run = Scenario::new().model([say("Seen.")]).await;
+    let send = |attachments| Request::Send {
+        conversation: run.conversation,
+        text: "look".into(),
+        replacing: None,
+        attachments: Some(attachments),
+    };
+    assert!(run.service.handle(send(vec![attachment("a.bin", &[0, 1, 2, 0, 0, 9])])).await.is_err());
+    run.request(send(vec![
+        attachment("icon.png", include_bytes!("../../icons/32x32.png")),
+        attachment("a.txt", b"K\xf6ln"),
+    ]))
+    .await;
+    run.finish().await;
+
+    let content = run.model.requests()[0].messages()[0]["content"].clone();
+    assert_eq!(
+        (&content[0]["type"], &content[1]["text"]),
+        (&json!("image"), &json!("Attached file a.txt:\nKöln"))
+    );
+    assert!(
+        matches!(&run.entries().await[0].body, EntryBody::User { attachments, .. } if attachments == &["icon.png", "a.txt"])
+    );
+}
+
+#[tokio::test]
+async fn a_conversation_is_renamed_found_and_exported_with_markup_as_text() {
+    let script =
+        [say("The Übersicht <img src=x> is ready.").bash("printf '```\\n<b>'"), say("**Done** \x1b[2J")];
+    let mut run = Scenario::new().model(script).await;
+    run.play().await;
+    ask!(run, Rename { conversation: run.conversation, title: "Report".into() });
+    let search =
+        async |text: &str| ask!(run, SearchConversations { project: run.project.clone(), text: text.into() });
+    assert_holds(&search("übersicht").await[0].snippet, "The Übersicht");
+    assert_eq!((search("report").await.len(), search("absent (").await.len()), (1, 0));
+
+    run.service.export(run.conversation, &run.files().project.join("out.md")).unwrap();
+    let exported = run.files().read("out.md");
+    for part in
+        ["# Report", "```\nThe Übersicht <img src=x> is ready.\n```", "````\nBash", "\n**Done** \\u{1b}[2J"]
+    {
+        assert_holds(&exported, part);
+    }
+}
+
+#[tokio::test]
+async fn files_are_found_by_a_few_letters() {
+    let scenario = Scenario::new()
+        .file("src/invoice/total.rs", "")
+        .file("docs/intro.md", "")
+        .file("out/invoice_total.js", "");
+    let run = scenario.file(".gitignore", "out\n").model([]).await;
+    assert_eq!(
+        ask!(run, FindFiles { project: run.project.clone(), query: "invtot".into() }),
+        ["src/invoice/total.rs"]
+    );
+}
+
+#[tokio::test]
+async fn another_model_takes_over_in_mid_conversation() {
+    let mut run = Scenario::new().model([say("One."), say("Two.")]).await;
+    run.play().await;
+    ask!(
+        run,
+        ChooseModel { model: ModelChoice { provider: "anthropic".into(), model: "claude-haiku-5-5".into() } }
+    );
+    let request = run.play().await.model.requests().remove(1);
+    assert_eq!((&request.body["model"], request.messages().len()), (&json!("claude-haiku-5-5"), 3));
+}
+
+#[tokio::test]
+async fn two_conversations_that_change_one_file_are_warned() {
+    let script = [edit("a.txt", "one", "two"), say("Done."), edit("a.txt", "two", "three"), say("Done.")];
+    let mut run = Scenario::new().mode(Mode::Edits).file("a.txt", "one").model(script).await;
+    run.play().await;
+    run.conversation = ask!(run, NewConversation { project: run.project.clone(), mode: Mode::Edits }).id;
+    assert_holds(&format!("{:?}", run.play().await.entries().await), "has also just changed a.txt");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_file_opens_in_the_chosen_editor_with_its_name_as_text() {
+    let (scratch, name) = (Scratch::default(), "-it's $(a) {line}.txt");
+    let pipe = scratch.root.join("told");
+    assert!(scratch.command("mkfifo").arg(&pipe).status().await.unwrap().success());
+    let editor = json!({"editor": ["sh", "-c", "printf %s \"$1\" > \"$0\"", pipe, "{file}:{line}"]});
+    let run = Scenario::new().user_settings(editor).file(name, "").model([]).await;
+    ask!(run, OpenInEditor { project: run.project.clone(), path: name.into(), line: Some(7) });
+    assert_eq!(tokio::fs::read_to_string(pipe).await.unwrap(), format!("{}/{name}:7", run.project));
+}
