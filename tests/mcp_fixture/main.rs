@@ -6,7 +6,10 @@
 //! - `stubborn`: outlives its input and ignores TERM
 //! - `endless`: repeats one cursor; `bottomless`: has ever more pages; `malformed`: lists broken tools
 //! - `http`: listens on loopback and prints its address; `oauth`: with a sign-in
+//!
+//! With `conformance URL` it is the client for the official suite instead.
 
+mod conformance;
 mod handler;
 mod web;
 
@@ -24,6 +27,9 @@ fn has(quirk: &str) -> bool {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
+    if has("conformance") {
+        return conformance::drive(std::env::args().next_back().unwrap()).await;
+    }
     eprintln!("started with token {}", std::env::var("FIXTURE_TOKEN").unwrap_or_default());
     if let Ok(file) = std::env::var("FIXTURE_PID_FILE") {
         std::fs::write(file, std::process::id().to_string()).unwrap();
@@ -32,7 +38,7 @@ async fn main() {
     let _ignored =
         has("stubborn").then(|| tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()));
     if has("dead") {
-        eprintln!("the database is missing");
+        eprintln!("Error: the database is missing\n    at main\nRuntime v1");
         std::process::exit(3);
     }
     if has("http") {

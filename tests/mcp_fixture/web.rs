@@ -75,8 +75,17 @@ async fn route(request: Request<Incoming>, mcp: Mcp, origin: &str) -> Result<Ans
         }
         "/token" => {
             let form = String::from_utf8(request.collect().await.unwrap().to_bytes().into()).unwrap();
-            assert!(["code=granted", "code_verifier=", "resource="].iter().all(|part| form.contains(part)));
-            answer(200, as_json, json!({"access_token": ACCESS_TOKEN, "token_type": "Bearer"}))
+            let renews = form.contains("refresh_token=renewal");
+            assert!(
+                renews
+                    || ["code=granted", "code_verifier=", "resource="].iter().all(|part| form.contains(part))
+            );
+            let token = if renews { ACCESS_TOKEN } else { "already-revoked" };
+            answer(
+                200,
+                as_json,
+                json!({"access_token": token, "refresh_token": "renewal", "token_type": "Bearer"}),
+            )
         }
         _ => answer(404, as_json, Value::Null),
     })

@@ -4,6 +4,7 @@ mod calls;
 mod catalog;
 mod lifecycle;
 mod serve;
+mod sign_in;
 mod sources;
 
 use belay_protocol::*;

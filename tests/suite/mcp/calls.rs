@@ -193,3 +193,17 @@ async fn a_prompt_takes_its_arguments_in_order() {
     }
     assert!(run.service.mcp_prompt(&run.project, "greet", "").await.is_none());
 }
+
+#[tokio::test]
+async fn a_prompt_is_a_slash_command() {
+    let mut run = with(json!({"s": stdio(&[])})).model([say("Hello.")]).await;
+    settled(&mut run, "s").await;
+    assert!(
+        ask!(run, ListCommands { project: run.project.clone() })
+            .iter()
+            .any(|command| command.name == "mcp__s__greet")
+    );
+    run.send("/mcp__s__greet Ann").await;
+    run.finish().await;
+    assert_holds(&run.model.requests()[0].user_text(), r#"Greet {"who":"Ann"}"#);
+}

@@ -1,7 +1,6 @@
-//! Starting, failing, restarting, signing in and ending.
+//! Starting, failing, restarting and ending.
 
 use belay_scripted::ScriptedModel;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::*;
 use crate::assert_holds;
@@ -48,7 +47,7 @@ async fn a_bad_server_costs_only_its_own_tools_and_the_wait_is_bounded() {
     ]);
     let output = call.env("MCP_TIMEOUT", "60000").output().await.unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "echo {\"word\":\"a\"}\n");
-    for reason in ["3.", "the database is missing", "cannot start no-such-program"] {
+    for reason in ["3.", "Error: the database is missing", "cannot start no-such-program"] {
         assert_holds(&String::from_utf8_lossy(&output.stderr), reason);
     }
 
@@ -65,7 +64,7 @@ async fn a_dead_servers_tools_say_why_until_it_is_restarted() {
     let run = running(stdio(&[])).await;
     for tool in ["mcp__s__die", "mcp__s__echo"] {
         let text = text_of(&run, tool, json!({"word": "a"})).await;
-        assert_holds(&text, "7. It last printed: out of cheese");
+        assert_holds(&text, "7. It printed: out of cheese");
     }
     ask!(run, RestartServer { project: run.project.clone(), name: "s".into() });
     assert_holds(&text_of(&run, "mcp__s__echo", json!({"word": "a"})).await, "echo {");
@@ -102,36 +101,6 @@ async fn a_server_gets_no_provider_key_and_its_own_token_is_masked() {
     assert_holds(&format!("{:?}", settled(&mut run, "s").await), "The variable NOPE is not set.");
     let log = format!("{:?}", log_of(&run, "s").await);
     assert!(log.contains("started with token") && log.contains("tools/call") && !log.contains(TOKEN));
-}
-
-/// Follows redirects as a browser does, and gives the last page.
-async fn browse(url: &str) -> String {
-    let (host, path) = url.trim_start_matches("http://").split_once('/').unwrap();
-    let (mut socket, mut page) = (tokio::net::TcpStream::connect(host).await.unwrap(), String::new());
-    let request = format!("GET /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n");
-    socket.write_all(request.as_bytes()).await.unwrap();
-    socket.read_to_string(&mut page).await.unwrap();
-    match page.lines().find_map(|line| line.strip_prefix("location: ")) {
-        Some(next) => Box::pin(browse(next)).await,
-        None => page,
-    }
-}
-
-/// Elsewhere this would write to the developer's own keychain.
-#[cfg(target_os = "linux")]
-#[tokio::test]
-async fn signing_in_connects_the_server_and_stores_no_token() {
-    let (entry, _child) = http(&["oauth"]).await;
-    let mut run = running(entry).await;
-    assert_eq!(settled(&mut run, "s").await, ServerStatus::NeedsSignIn);
-    let page = ask!(run, SignIn { project: run.project.clone(), name: "s".into() });
-    assert_holds(&browse(&page.replace("state=", "state=wrong")).await, "Signing in failed");
-    assert_holds(&browse(&page).await, "You are signed in");
-    until_status(&mut run, "s", is_ready).await;
-    let echoed = text_of(&run, "mcp__s__echo", json!({"word": "access-7Hq2Lm9Xw4Rv8Tz1"})).await;
-    assert_holds(&echoed, belay_output::MASK);
-    ask!(run, RestartServer { project: run.project.clone(), name: "s".into() });
-    assert!(is_ready(&settled(&mut run, "s").await));
 }
 
 #[cfg(unix)]

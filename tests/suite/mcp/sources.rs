@@ -64,6 +64,8 @@ async fn the_strongest_file_wins_and_a_bad_entry_costs_only_itself() {
 async fn a_broken_file_is_reported_and_a_folder_in_its_place_is_not() {
     let mut run = Scenario::new().trusted().file(".mcp.json", "{\n\"mcpServers\": [").model([]).await;
     assert_holds(&format!("{:?}", settled(&mut run, ".mcp.json").await), "is not valid JSON");
+    run.files().write(".mcp.json", r#"{"servers": {}}"#);
+    assert_holds(&format!("{:?}", settled(&mut run, ".mcp.json").await), "mcpServers");
     let path = run.files().project.join(".mcp.json");
     std::fs::remove_file(&path).and_then(|()| std::fs::create_dir(&path)).unwrap();
     assert_eq!(ask!(run, ListServers { project: run.project.clone() }), []);

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use belay_tools::blocking;
+use belay_providers::http;
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::{Client, Url, redirect};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 
 use crate::config::Config;
-use crate::explain;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 const MOST_REDIRECTS: usize = 3;
@@ -20,27 +19,16 @@ pub(crate) fn web_address(text: &str) -> Result<Url, String> {
 
 pub(crate) async fn client(config: &Config) -> Result<Client, String> {
     let url = web_address(&config.url)?;
-    // This fails only if another part of the program has installed it already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let origin = url.origin();
     // Elsewhere, a redirect would carry the headers to a host that the person did not choose.
     let within_origin = redirect::Policy::custom(move |attempt| {
         let may = attempt.url().origin() == origin && attempt.previous().len() <= MOST_REDIRECTS;
         if may { attempt.follow() } else { attempt.stop() }
     });
-    let mut builder = Client::builder()
-        .user_agent(concat!("belay/", env!("CARGO_PKG_VERSION")))
-        .redirect(within_origin)
-        .connect_timeout(CONNECT_DEADLINE);
-    if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-        builder = builder.no_proxy();
-        if url.scheme() == "http" {
-            builder = builder.tls_certs_only([]);
-        }
-    }
-    // May read the system's certificates from disk.
-    blocking(|| builder.build()).await.map_err(|error| explain(&error))
+    let builder = http::builder().redirect(within_origin).connect_timeout(CONNECT_DEADLINE);
+    let is_local = http::is_loopback(&url);
+    http::build(if is_local { builder.no_proxy() } else { builder }, url.scheme() == "https" || !is_local)
+        .await
 }
 
 pub(crate) fn settings(config: &Config) -> Result<StreamableHttpClientTransportConfig, String> {

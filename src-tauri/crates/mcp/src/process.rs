@@ -1,5 +1,6 @@
 //! A server's process, which ends with all that it started, even when Belay is killed.
 
+use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
 use std::process::Stdio;
@@ -25,11 +26,14 @@ const GRACE: Duration = Duration::from_millis(300);
 /// Longer than the tether takes to go from TERM to KILL.
 const LAST_WAIT: Duration = Duration::from_secs(3);
 
+/// Enough to hold a stack trace and the error above it.
+const LAST_LINES: usize = 30;
+
 pub(crate) struct Process {
     child: Child,
     tether: Tether,
     reader: JoinHandle<()>,
-    last_line: Arc<Mutex<String>>,
+    last_lines: Arc<Mutex<VecDeque<String>>>,
 }
 
 impl Process {
@@ -50,11 +54,13 @@ impl Process {
             return Err(io::Error::other("it has no pipes"));
         };
 
-        let last_line = Arc::new(Mutex::new(String::new()));
-        let (log, last) = (log.clone(), last_line.clone());
+        let last_lines = Arc::new(Mutex::new(VecDeque::new()));
+        let (log, last) = (log.clone(), last_lines.clone());
         let print = move |line: &str| {
             log.print(line);
-            line.clone_into(&mut last.lock());
+            let mut last = last.lock();
+            last.truncate(LAST_LINES - 1);
+            last.push_front(line.to_owned());
         };
         let (mut lines, print_stray) = (Lines::default(), print.clone());
         let output = InspectReader::new(output, move |bytes: &[u8]| {
@@ -71,7 +77,7 @@ impl Process {
             }
             lines.take_in(&[], &print);
         });
-        Ok((Self { child, tether, reader, last_line }, AsyncRwTransport::new_client(output, input)))
+        Ok((Self { child, tether, reader, last_lines }, AsyncRwTransport::new_client(output, input)))
     }
 
     pub async fn exited(&mut self) {
@@ -79,7 +85,7 @@ impl Process {
     }
 
     /// Call it once the server's input is closed. Says how it ended, if it did so by itself, and
-    /// what it printed last.
+    /// the most telling of its last lines.
     pub async fn end(mut self) -> String {
         let by_itself = timeout(GRACE, self.child.wait()).await;
         drop(self.tether);
@@ -89,9 +95,11 @@ impl Process {
         if let Ok(Ok(status)) = by_itself {
             words += &format!(" It ended with {status}.");
         }
-        let last_line = self.last_line.lock();
-        if !last_line.is_empty() {
-            words += &format!(" It last printed: {last_line}");
+        let newest_first = self.last_lines.lock();
+        let names_error =
+            |line: &&String| ["error:", "error ["].iter().any(|word| line.to_lowercase().contains(word));
+        if let Some(line) = newest_first.iter().find(names_error).or(newest_first.front()) {
+            words += &format!(" It printed: {line}");
         }
         words
     }

@@ -1,11 +1,17 @@
 //! Servers' prompts, as slash commands.
 
+use std::time::Duration;
+
 use belay_protocol::SlashCommand;
 use serde_json::{Map, Value, json};
+use tokio::time::timeout;
 
 use crate::Servers;
 use crate::content::text_of;
 use crate::server::Server;
+
+/// The turn has not begun, so the person cannot stop it.
+const PROMPT_WAIT: Duration = Duration::from_secs(20);
 
 impl Servers {
     pub fn prompts(&self) -> Vec<SlashCommand> {
@@ -36,7 +42,9 @@ impl Servers {
 async fn fetch(server: &Server, name: &str, prompt: &Value, typed: &str) -> Result<String, String> {
     let usage = || format!("Write it as: /{name} {}", hint(prompt));
     let params = json!({"name": prompt["name"], "arguments": assign(prompt, typed).ok_or_else(usage)?});
-    let result = server.request("prompts/get", params, None).await?;
+    let result = timeout(PROMPT_WAIT, server.request("prompts/get", params, None)).await;
+    let result = result
+        .map_err(|_| format!("The MCP server {} gave no answer in {PROMPT_WAIT:?}.", server.entry.name))??;
     let messages = result["messages"].as_array().into_iter().flatten().map(|message| {
         let speaker = if message["role"] == "assistant" { "Assistant: " } else { "" };
         format!("{speaker}{}", text_of(&message["content"]))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use belay_permissions::Places;
-use belay_protocol::{RuleFile, ServerStatus};
+use belay_protocol::{Problem, RuleFile, ServerStatus};
 use belay_settings::{Node, SettingsFile};
 
 use crate::config::Config;
@@ -71,18 +71,14 @@ impl Sources<'_> {
             }
         }
         let own = |file, owner| self.in_file(&self.places.settings_file(file), owner);
-        let claude = self.places.home.as_ref().map(|home| home.join(".claude.json"));
-        let claude = match claude
+        let claude_path = self.places.home.as_ref().map(|home| home.join(".claude.json"));
+        let read = claude_path
             .filter(|path| mentions_servers(path))
-            .map(|path| (SettingsFile::read(&path), path))
-        {
-            Some((Err(problem), path)) => {
-                all.push(self.unreadable(&path, problem.to_string()));
-                None
-            }
-            read => read.and_then(|(file, _)| file.ok()),
-        };
-        let claude_here = claude.as_ref().and_then(|file| {
+            .map(|path| SettingsFile::read(&path))
+            .transpose();
+        let (claude, claude_problem) = (read.as_ref().ok().and_then(Option::as_ref), read.as_ref().err());
+        all.extend(claude_problem.map(|problem| self.unreadable(problem.file.as_ref(), problem.to_string())));
+        let claude_here = claude.and_then(|file| {
             let projects = file.root().get("projects")?.entries()?;
             Some((file, &projects.iter().find(|(path, _)| Path::new(path) == self.places.project)?.1))
         });
@@ -90,7 +86,7 @@ impl Sources<'_> {
         all.extend(own(RuleFile::Local, Owner::Project));
         all.extend(claude_here.into_iter().flat_map(|(file, node)| self.under(file, node, Owner::Project)));
         all.extend(own(RuleFile::Project, Owner::Project));
-        all.extend(self.in_mcp_json(claude_here.map(|(_, node)| node)));
+        all.extend(self.in_mcp_json(claude_here.map(|(_, node)| node), claude_problem));
         all.extend(own(RuleFile::User, Owner::User));
         all.extend(claude.iter().flat_map(|file| self.under(file, file.root(), Owner::User)));
         if let Some((file, node)) = claude_here {
@@ -100,7 +96,7 @@ impl Sources<'_> {
         all
     }
 
-    fn in_mcp_json(&self, claude_here: Option<&Node>) -> Vec<Entry> {
+    fn in_mcp_json(&self, claude_here: Option<&Node>, claude_problem: Option<&Problem>) -> Vec<Entry> {
         let Places { project, home, .. } = self.places;
         let path = project.join(".mcp.json");
         // While a sandboxed command runs, an empty folder keeps it from making the file.
@@ -114,11 +110,12 @@ impl Sources<'_> {
         let paths =
             own.into_iter().chain(claude).chain(home.iter().map(|home| home.join(".claude/settings.json")));
         let files: Vec<_> = paths.map(|path| SettingsFile::read(&path)).collect();
+        let unreadable = files.iter().find_map(|file| file.as_ref().err()).or(claude_problem);
         for entry in &mut entries {
             for node in files.iter().flatten().map(SettingsFile::root).chain(claude_here) {
                 entry.hold_if_listed(node, "disabledMcpjsonServers");
             }
-            if let Some(Err(problem)) = files.iter().find(|file| file.is_err()) {
+            if let Some(problem) = unreadable {
                 entry.hold(format!("A file that may disable it must be mended first: {problem}"));
             }
         }
@@ -126,10 +123,21 @@ impl Sources<'_> {
     }
 
     fn in_file(&self, path: &Path, owner: Owner) -> Vec<Entry> {
+        let is_for_servers = owner == Owner::CommandLine || path.ends_with(".mcp.json");
         match SettingsFile::read(path) {
+            Ok(file)
+                if is_for_servers
+                    && file.root().get(SERVERS_KEY).is_none()
+                    && file.root().entries().is_some_and(|keys| !keys.is_empty()) =>
+            {
+                vec![self.unreadable(
+                    path,
+                    file.problem(file.root(), format!("has no \"{SERVERS_KEY}\"")).to_string(),
+                )]
+            }
             Ok(file) => self.under(&file, file.root(), owner),
             // Belay's own settings have their faults reported with the permission rules.
-            Err(_) if owner != Owner::CommandLine && !path.ends_with(".mcp.json") => Vec::new(),
+            Err(_) if !is_for_servers => Vec::new(),
             Err(problem) => vec![self.unreadable(path, problem.to_string())],
         }
     }

@@ -29,6 +29,10 @@ impl Service {
             }
         };
         let mut commands: Vec<_> = playbooks_of(&open).await.into_iter().map(view).collect();
+        for prompt in self.mcp_prompts(project) {
+            let shadowed = commands.iter().any(|command| command.name == prompt.name);
+            commands.push(SlashCommand { shadowed, ..prompt });
+        }
         commands.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(commands)
     }
@@ -44,7 +48,8 @@ impl Service {
         let playbooks = playbooks_of(&open.project).await;
         let Some(playbook) = playbooks.iter().find(|playbook| playbook.name == name && !playbook.shadowed)
         else {
-            return Ok(UserMessage::new(text));
+            let sent = self.mcp_prompt(&open.project.path, name, arguments).await.transpose()?;
+            return Ok(UserMessage { sent, ..UserMessage::new(text) });
         };
         let not_sent = |why: &str| invalid(format!("/{name} was not sent. {why}"));
         if let Some(fault) = playbook.fault {
