@@ -11,4 +11,4 @@ pub mod window;
 pub use browse::browse;
 pub use calls::*;
 pub use run::{Run, Scenario};
-pub use scratch::{KEY, Scratch, program};
+pub use scratch::{KEY, Scratch, program, use_programs_in};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::OnceLock;
 
 use belay_os::launch::Environment;
 use belay_scripted::ScriptedModel;
@@ -98,9 +99,20 @@ impl Scratch {
     }
 }
 
-/// One of Belay's programs, from the same build as the caller.
+static PROGRAM_FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// Has [`program`] look in these folders, in order.
+pub fn use_programs_in(folders: Vec<PathBuf>) {
+    PROGRAM_FOLDERS.set(folders).unwrap();
+}
+
+/// One of Belay's programs, by default from the same build as the caller.
 pub fn program(name: &str) -> PathBuf {
-    let (own, name) = (std::env::current_exe().unwrap(), format!("{name}{}", std::env::consts::EXE_SUFFIX));
-    let built = own.ancestors().skip(1).take(2).map(|folder| folder.join(&name)).find(|path| path.is_file());
+    let beside = || std::env::current_exe().unwrap().ancestors().skip(1).take(2).map(PathBuf::from).collect();
+    let (folders, name) = (
+        PROGRAM_FOLDERS.get().cloned().unwrap_or_else(beside),
+        format!("{name}{}", std::env::consts::EXE_SUFFIX),
+    );
+    let built = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
     built.unwrap_or_else(|| panic!("{name} is not built. Run `cargo xtask test`."))
 }

@@ -51,3 +51,12 @@ async fn a_write_or_command_that_holds_a_mask_is_refused() {
     run.play().await.results(1).iter().for_each(|result| assert_holds(&result.text, "holds a mask"));
     assert!(!run.files().exists("a") && !run.files().exists("b"));
 }
+
+#[tokio::test]
+async fn a_provider_key_pasted_into_a_message_is_neither_stored_nor_sent() {
+    let mut run = Scenario::new().model([say("Hello.")]).await;
+    run.send(&format!("Why is {KEY} refused?")).await;
+    run.finish().await;
+    assert_eq!(run.model.requests()[0].user_text(), format!("Why is {MASK} refused?"));
+    assert!(!run.files().stored_bytes().contains(KEY));
+}

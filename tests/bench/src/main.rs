@@ -5,6 +5,8 @@ mod floors;
 mod rounds;
 mod tables;
 mod trees;
+#[cfg(target_os = "linux")]
+mod window;
 
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
@@ -25,9 +27,9 @@ struct Arguments {
     /// A real source tree to copy and measure on, too
     #[arg(long)]
     tree: Option<PathBuf>,
-    /// The `belay` program, if not the one of this build
+    /// The folder with Belay's programs, if not those of this build
     #[arg(long)]
-    belay: Option<PathBuf>,
+    programs: Option<PathBuf>,
     /// The parts to run; by default, all
     parts: Vec<Part>,
 }
@@ -38,6 +40,8 @@ enum Part {
     Features,
     Tracking,
     Flood,
+    #[cfg(target_os = "linux")]
+    Window,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -46,7 +50,8 @@ async fn main() -> ExitCode {
     if arguments.peers.is_some() && std::env::var_os(ISOLATED).is_none() {
         return run_again_without_network();
     }
-    let belay = Agent::belay(arguments.belay.unwrap_or_else(|| belay_tests::program("belay")));
+    let programs = arguments.programs.unwrap_or_else(|| belay_tests::program("belay").with_file_name(""));
+    let belay = Agent::belay(programs.join("belay"));
     let peers = arguments.peers.as_deref().map(Agent::peers_in).unwrap_or_default();
     for part in Part::value_variants()
         .iter()
@@ -57,6 +62,8 @@ async fn main() -> ExitCode {
             Part::Features => tables::features(&belay).await,
             Part::Tracking => tables::tracking(&belay).await,
             Part::Flood => tables::flood(&belay).await,
+            #[cfg(target_os = "linux")]
+            Part::Window => window::measure(&programs).await,
         }
     }
     ExitCode::SUCCESS

@@ -10,6 +10,8 @@ use crate::floors::on_bare_terminal;
 use crate::rounds::{Step, median, play};
 use crate::trees::{self, NEEDLE, file_name, source_file};
 
+/// Prints 110 MB.
+pub const FLOOD: &str = "seq -f 'test case number %.0f passed ... ok' 3000000";
 const SAMPLES: usize = 12;
 const LONG_CONVERSATION: usize = 300;
 
@@ -192,12 +194,11 @@ pub async fn tracking(belay: &Agent) {
 }
 
 pub async fn flood(belay: &Agent) {
-    let flood = "seq -f 'test case number %.0f passed ... ok' 2800000";
     let scratch = trees::generated(1);
     let (mut floors, mut rounds, mut peaks) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..3 {
-        floors.push(Some(on_bare_terminal(flood)));
-        let played = play(belay, &scratch, &[(Work::Run(flood.into()), "2800000".into())]).await;
+        floors.push(Some(on_bare_terminal(FLOOD)));
+        let played = play(belay, &scratch, &[(Work::Run(FLOOD.into()), "3000000".into())]).await;
         rounds.extend(played.round_millis);
         peaks.push(played.peak_megabytes);
     }

@@ -45,7 +45,9 @@ impl Claim {
             return Ok(());
         };
         let summary = [summary?, self.kept_words(client.model().context as usize)?].join("\n\n");
-        let used = estimate_tokens(&summary) as u64;
+        let opening = self.session.shared.store.opening(self.session.id)?;
+        let fixed = opening.map(|opening| format!("{}{}", opening.system, serde_json::json!(opening.tools)));
+        let used = (estimate_tokens(&fixed.unwrap_or_default()) + estimate_tokens(&summary)) as u64;
         self.add(Record::Compacted { summary })?;
         self.session.update(|state| {
             state.meter.context_used = used;

@@ -43,6 +43,7 @@ pub(crate) fn gather(
 /// What the model was told may be compacted away, or lie on a branch left behind, so it is told again.
 pub(crate) fn forget_told(state: &mut ConversationState) {
     state.told = "unknown".to_owned();
+    state.announced.clear();
 }
 
 /// The mode and the deny rules, in words for the model.

@@ -57,7 +57,7 @@ impl Claim {
         };
         let servers = changed.iter().map(describe).collect::<Vec<_>>().join(" ");
         self.add(Record::Note {
-            text: format!("MCP tools changed; load them afresh with {SEARCH_TOOL}. {servers}"),
+            text: format!("MCP tools may have changed; load them afresh with {SEARCH_TOOL}. {servers}"),
         })?;
         self.session.update(|state| state.announced.extend(now.clone()))
     }

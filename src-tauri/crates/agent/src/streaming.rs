@@ -133,8 +133,24 @@ impl Draft {
     }
 }
 
-/// Reads the start of a shallow JSON object. Where it breaks off inside a key or an escape, a later
-/// delta will do.
+/// Reads the start of a shallow JSON object. Where it breaks off inside a key or an escape, the
+/// fields before that one will do.
 fn parse_unfinished(start: &str) -> Option<Value> {
-    ["", "\"}", "}", "\"}}"].iter().find_map(|ending| serde_json::from_str(&format!("{start}{ending}")).ok())
+    let closed = |start: &str| {
+        ["", "\"}", "}", "\"}}", "}}"]
+            .iter()
+            .find_map(|ending| serde_json::from_str(&format!("{start}{ending}")).ok())
+    };
+    closed(start).or_else(|| closed(&start[..start.rfind("\",")? + 1]))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_finished_field_is_read_wherever_the_input_breaks_off() {
+        let input = r#"{"file_path": "src/a.rs", "old_string": "say \"海\"\n", "limit": 12}"#;
+        for (end, _) in input.char_indices().skip(24) {
+            assert_eq!(super::parse_unfinished(&input[..end]).unwrap()["file_path"], "src/a.rs", "{end}");
+        }
+    }
 }

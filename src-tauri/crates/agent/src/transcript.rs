@@ -12,7 +12,8 @@ use belay_store::{Record, Store, StoredMessage};
 use crate::Session;
 use crate::history::{CUT_SHORT, calls_of};
 
-const PAGE_MESSAGES: usize = 60;
+/// A page ends with the message that reaches this many.
+const PAGE_ENTRIES: usize = 80;
 
 impl Session {
     /// The newest entries, or those before `before`.
@@ -20,21 +21,27 @@ impl Session {
         let store = &self.shared.store;
         // The feed is read first: replaying later events over a newer store does no harm.
         let (as_of, live) = self.shared.feed.live(self.id);
-        let last = match before {
+        let mut next = match before {
             Some(entry) => store.message(self.id, entry.message)?.parent,
             None => store.conversation(self.id)?.head,
         };
-        let messages = store.branch(self.id, last, PAGE_MESSAGES)?;
-        let more = messages.first().is_some_and(|first| first.parent.is_some());
         let mut entries = BTreeMap::new();
-        for message in messages {
+        while let Some(id) = next.filter(|_| entries.len() < PAGE_ENTRIES) {
+            let message = store.message(self.id, id)?;
+            next = message.parent;
             entries.extend(entries_of(store, self.id, message)?.into_iter().map(|entry| (entry.id, entry)));
         }
         if before.is_none() {
             entries.extend(live.into_iter().map(|entry| (entry.id, entry)));
         }
         let entries = entries.into_values().collect();
-        Ok(TranscriptPage { conversation: self.view(), entries, more, jobs: Vec::new(), as_of })
+        Ok(TranscriptPage {
+            conversation: self.view(),
+            entries,
+            more: next.is_some(),
+            jobs: Vec::new(),
+            as_of,
+        })
     }
 
     pub fn model_view(&self, call: EntryId) -> Result<ModelView, Error> {

@@ -73,7 +73,11 @@ impl Service {
         let read_all =
             move || files.into_iter().map(|file| attachments::read(file, &secrets)).collect::<Result<_>>();
         let attached = belay_tools::blocking(read_all).await?;
-        claim.add_user_message(UserMessage { replacing, attached, ..self.expand(&open, text).await? })?;
+        claim.add_user_message(UserMessage {
+            replacing,
+            attached,
+            ..self.expand(&open, self.without_keys(&text)).await?
+        })?;
         claim.start_turn(self.host(&open));
         Ok(())
     }

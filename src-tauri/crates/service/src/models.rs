@@ -92,6 +92,13 @@ impl Service {
             .collect()
     }
 
+    /// For what the person types or pastes. Other secrets there are the person's to share.
+    pub(crate) fn without_keys(&self, text: &str) -> String {
+        let mut keys = self.keys_in(&self.environment);
+        keys.extend(self.models.clients.lock().iter().flat_map(|client| client.secrets()));
+        belay_output::Secrets::new(keys).mask(text).into_owned()
+    }
+
     pub(crate) async fn list_providers(&self) -> Result<Vec<ProviderForm>> {
         let (settings, environment) = (self.user_settings()?, self.at_home().get().await);
         let unsaved = self.models.unsaved_keys.lock().clone();

@@ -10,7 +10,7 @@ use crate::{Result, Service};
 impl Service {
     pub(crate) async fn queue(self: &Arc<Self>, id: ConversationId, queued: Queued) -> Result<()> {
         let open = self.conversation(id)?;
-        open.session.enqueue(self.expand(&open, queued.text).await?, queued.steer)?;
+        open.session.enqueue(self.expand(&open, self.without_keys(&queued.text)).await?, queued.steer)?;
         tokio::spawn(self.clone().send_when_at_rest(open));
         Ok(())
     }

@@ -72,7 +72,7 @@ fn test() -> Result {
 fn bench(arguments: &[String]) -> Result {
     install::system_packages(Needs::Tests)?;
     install::node_packages()?;
-    run(&mut command("cargo build --release --locked --workspace"))?;
+    run(&mut command("cargo build --release --locked --workspace --bins --examples"))?;
     run(std::process::Command::new(shell::target().join("release/belay-bench")).args(arguments))
 }
 

@@ -7,7 +7,7 @@ use crate::shell::{Result, command, root, run, target};
 const COMPLETIONS: [(&str, &str); 3] = [("bash", "belay"), ("zsh", "_belay"), ("fish", "belay.fish")];
 
 pub fn package() -> Result {
-    run(&mut command("cargo build --release --locked --workspace"))?;
+    run(&mut command("cargo build --release --locked --package belay --package belay-desktop"))?;
     stage_command()?;
     let bundles = if cfg!(windows) {
         "nsis"

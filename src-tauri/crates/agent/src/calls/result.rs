@@ -102,6 +102,11 @@ impl Finished {
         self.facts.outcome.tokens =
             (estimate_tokens(&self.text.text()) + self.images.len() * IMAGE_TOKENS) as u32;
         self.facts.outcome.saved = self.text.saved.clone();
+        if self.text.saved.is_some() {
+            // A definition that was cut is not loaded.
+            let cut = std::mem::take(&mut self.facts.loaded);
+            pipeline.knowledge.loaded.lock().retain(|name| !cut.contains(name));
+        }
         pipeline.session.shared.store.save_call(self.card.id, &self.facts, &self.result())?;
         self.card.show(CallState::Done { outcome: Box::new(self.facts.outcome.clone()) });
         Ok(())
