@@ -5,7 +5,6 @@
 use std::sync::Arc;
 
 use belay_tools::{AnyTool, erase};
-pub use read::image::picture;
 pub use shell::Shell;
 
 mod agent;

@@ -1,4 +1,3 @@
-pub mod image;
 mod lines;
 mod notebook;
 #[cfg(feature = "pdf")]
@@ -9,7 +8,7 @@ use std::io::BufReader;
 use belay_permissions::Effect;
 use belay_protocol::Intent;
 use belay_text::{Decoded, decode_stream, is_binary};
-use belay_tools::{Body, Context, Offer, Output, ResultLimit, Seen, Tool, ToolError, blocking};
+use belay_tools::{Body, Context, Offer, Output, ResultLimit, Seen, Tool, ToolError, blocking, picture};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -80,13 +79,13 @@ fn read(input: &Input, context: &Context) -> Result<Output, ToolError> {
         pager.note(&format!("The file's exact name is {name:?}."));
     }
 
-    let (is_pdf, image_format) = (bytes.starts_with(b"%PDF-"), image::format_of(&bytes));
+    let (is_pdf, image_format) = (bytes.starts_with(b"%PDF-"), picture::format_of(&bytes));
     if !held && (is_pdf || image_format.is_some()) {
         let (size, most) = (readable_size(size), readable_size(LARGEST_HELD));
         return Err(format!("{name} is {size}, and an image or PDF may have at most {most}.").into());
     }
     if let Some(format) = image_format {
-        return image::read(&bytes, format, &name, context.offer.images);
+        return picture::read(&bytes, format, &name, context.offer.images);
     }
     #[cfg(feature = "pdf")]
     if is_pdf {

@@ -1,81 +1,70 @@
 //! What a server returns, as text and images for the model.
 
-use std::sync::Arc;
-
 use base64::prelude::*;
 use belay_protocol::Detail;
 use belay_protocol::message::Image;
 use belay_text::{count_of, shorten};
-use belay_tools::{AnyTool, Body, Context, Output, ToolError};
-use serde_json::{Value, json};
+use belay_tools::{Body, Context, Output, ToolError, blocking, picture};
+use serde_json::Value;
 
 const MOST_IMAGES: usize = 8;
 const CARD_CHARACTERS: usize = 1500;
 /// Beyond this many values, looking for each in the text would be slow.
 const MOST_VALUES_COMPARED: usize = 200;
 
-/// Holds the `Read` tool. An image that a provider rejects would block every later turn, so each
-/// goes through the same decoding and scaling as an image file.
-#[derive(Clone)]
-pub(crate) struct Reader(pub Arc<dyn AnyTool>);
-
-impl Reader {
-    pub async fn output(&self, result: &Value, context: &Context) -> Output {
-        let (mut parts, mut images) = (Vec::new(), Vec::new());
-        let blocks = match &result["content"] {
-            Value::Array(blocks) => blocks.as_slice(),
-            Value::Null => &[],
-            other => std::slice::from_ref(other),
-        };
-        for block in blocks {
-            match image_data(block) {
-                None => parts.push(text_of(block)),
-                Some(_) if images.len() == MOST_IMAGES => {
-                    parts.push(format!("[An image is left out: a result may hold {MOST_IMAGES}.]"));
-                }
-                Some(data) => match self.image(data, context).await {
-                    Ok(image) => images.push(image),
-                    Err(why) => parts.push(format!("[An image is left out. {why}]")),
-                },
+pub(crate) async fn output_of(result: &Value, context: &Context) -> Output {
+    let (mut parts, mut images) = (Vec::new(), Vec::new());
+    let blocks = match &result["content"] {
+        Value::Array(blocks) => blocks.as_slice(),
+        Value::Null => &[],
+        other => std::slice::from_ref(other),
+    };
+    for block in blocks {
+        match image_data(block) {
+            None => parts.push(text_of(block)),
+            Some(_) if images.len() == MOST_IMAGES => {
+                parts.push(format!("[An image is left out: a result may hold {MOST_IMAGES}.]"));
             }
-        }
-        let structured = &result["structuredContent"];
-        if !structured.is_null() && !repeats(structured, &parts, &result["content"]) {
-            parts.push(structured.to_string());
-        }
-
-        let mut text = parts.join("\n");
-        let counts = [(text.lines().count(), "line", "lines"), (images.len(), "image", "images")];
-        let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-        let mut summary =
-            counts.map(|(count, one, many)| count_of(count as u64, one, many)).collect::<Vec<_>>().join(", ");
-        if summary.is_empty() {
-            "no output".clone_into(&mut summary);
-        }
-        if text.trim().is_empty() {
-            text = format!("({summary})");
-        }
-        let failed = result["isError"] == true;
-        let detail = Detail::Text { text: shorten(&context.secrets.mask(&text), CARD_CHARACTERS) };
-        Output {
-            images,
-            failed,
-            detail,
-            ..Output::new(Body::Ordered(text), if failed { "failed" } else { &summary })
+            Some(data) => match image(data, context).await {
+                Ok(image) => images.push(image),
+                Err(why) => parts.push(format!("[An image is left out. {why}]")),
+            },
         }
     }
-
-    async fn image(&self, base64: &str, context: &Context) -> Result<Image, ToolError> {
-        let bytes = BASE64_STANDARD
-            .decode(base64.replace(['\r', '\n'], ""))
-            .map_err(|_| "It is not valid base64.")?;
-        let file = tempfile::NamedTempFile::new().map_err(|error| error.to_string())?;
-        tokio::fs::write(&file, bytes).await.map_err(|error| error.to_string())?;
-        let path = file.path().to_string_lossy().into_owned();
-        let read = self.0.bind(&json!({"file_path": path}))?.call(context.clone()).await;
-        let mut read = read.map_err(|error| error.0.replace(&path, "(from the server)"))?;
-        read.images.pop().ok_or_else(|| "It is not a PNG, JPEG, GIF or WebP.".into())
+    let structured = &result["structuredContent"];
+    if !structured.is_null() && !repeats(structured, &parts, &result["content"]) {
+        parts.push(structured.to_string());
     }
+
+    let mut text = parts.join("\n");
+    let counts = [(text.lines().count(), "line", "lines"), (images.len(), "image", "images")];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let mut summary =
+        counts.map(|(count, one, many)| count_of(count as u64, one, many)).collect::<Vec<_>>().join(", ");
+    if summary.is_empty() {
+        "no output".clone_into(&mut summary);
+    }
+    if text.trim().is_empty() {
+        text = format!("({summary})");
+    }
+    let failed = result["isError"] == true;
+    let detail = Detail::Text { text: shorten(&context.secrets.mask(&text), CARD_CHARACTERS) };
+    Output {
+        images,
+        failed,
+        detail,
+        ..Output::new(Body::Text(text), if failed { "failed" } else { &summary })
+    }
+}
+
+async fn image(base64: &str, context: &Context) -> Result<Image, ToolError> {
+    if !context.offer.images {
+        return Err("This model cannot look at images.".into());
+    }
+    let bytes =
+        BASE64_STANDARD.decode(base64.replace(['\r', '\n'], "")).map_err(|_| "It is not valid base64.")?;
+    let image = blocking(move || picture::from_bytes(&bytes, "(from the server)")).await;
+    image.unwrap_or_else(|| Err("It is not a PNG, JPEG, GIF or WebP.".into()))
 }
 
 fn image_data(block: &Value) -> Option<&str> {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::catalog::RESOURCES;
-use crate::content::{Reader, resource_line};
+use crate::content::{output_of, resource_line};
 use crate::names::prefix_of;
 use crate::server::Server;
 
@@ -18,7 +18,6 @@ pub(crate) const RESOURCE_TOOL: &str = "McpResource";
 
 pub(crate) struct Resources {
     pub servers: Vec<Arc<Server>>,
-    pub reader: Reader,
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -74,7 +73,7 @@ impl Tool for Resources {
         let blocks = read["contents"].as_array().into_iter().flatten();
         let blocks: Vec<_> =
             blocks.map(|resource| json!({"type": "resource", "resource": resource})).collect();
-        Ok(self.reader.output(&json!({"content": blocks}), &context).await)
+        Ok(output_of(&json!({"content": blocks}), &context).await)
     }
 }
 

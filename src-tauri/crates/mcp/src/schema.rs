@@ -159,14 +159,3 @@ fn gather(error: &ValidationError, faults: &mut Vec<String>) {
     }
     error.causes.iter().for_each(|cause| gather(cause, faults));
 }
-
-/// The fields in one line, for an error.
-pub(crate) fn describe(schema: &Value) -> String {
-    let required = schema["required"].as_array().cloned().unwrap_or_default();
-    let field = |(name, field): (&String, &Value)| {
-        let kind = field.get("type").map_or("any".to_owned(), |kind| kind.to_string().replace('"', ""));
-        format!("{name} ({kind}{})", if required.contains(&json!(name)) { ", required" } else { "" })
-    };
-    let fields: Vec<_> = schema["properties"].as_object().into_iter().flatten().map(field).collect();
-    if fields.is_empty() { "none".to_owned() } else { belay_text::shorten(&fields.join(", "), 1000) }
-}

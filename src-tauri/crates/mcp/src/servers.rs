@@ -9,7 +9,6 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 
 use crate::catalog::Catalog;
-use crate::content::Reader;
 use crate::resources::Resources;
 use crate::server::Server;
 use crate::tool::ServerTool;
@@ -77,22 +76,16 @@ impl Servers {
         self.all().iter().map(|server| server.view()).collect()
     }
 
-    /// `read` is the built-in that vets images.
-    pub fn tools(&self, read: &Arc<dyn AnyTool>) -> Vec<Arc<dyn AnyTool>> {
+    pub fn tools(&self) -> Vec<Arc<dyn AnyTool>> {
         let (mut tools, mut servers) = (Vec::<Arc<dyn AnyTool>>::new(), self.all());
-        let reader = Reader(read.clone());
         for server in &servers {
             for definition in server.catalog().tools.iter().cloned() {
-                tools.push(Arc::new(ServerTool {
-                    server: server.clone(),
-                    definition,
-                    reader: reader.clone(),
-                }));
+                tools.push(Arc::new(ServerTool { server: server.clone(), definition }));
             }
         }
         servers.retain(|server| server.catalog().has_resources);
         if !servers.is_empty() {
-            tools.push(erase(Resources { servers, reader }));
+            tools.push(erase(Resources { servers }));
         }
         tools
     }

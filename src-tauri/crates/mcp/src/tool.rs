@@ -10,8 +10,8 @@ use belay_tools::{
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use crate::content::Reader;
-use crate::schema::{Checker, describe, for_models};
+use crate::content::output_of;
+use crate::schema::{Checker, for_models};
 use crate::server::Server;
 
 const DESCRIPTION_BYTES: usize = 2048;
@@ -61,7 +61,6 @@ impl Definition {
 pub(crate) struct ServerTool {
     pub server: Arc<Server>,
     pub definition: Arc<Definition>,
-    pub reader: Reader,
 }
 
 impl AnyTool for ServerTool {
@@ -122,7 +121,7 @@ impl AnyTool for ServerTool {
 
     fn bind(&self, input: &Value) -> Result<Box<dyn BoundCall>, ToolError> {
         let input = self.definition.checked(input).map_err(|fault| {
-            let (name, fields) = (self.name(), describe(self.schema()));
+            let (name, fields) = (self.name(), belay_tools::describe_fields(self.schema()));
             format!("Invalid input for {name}: {fault}. Call it again with these fields: {fields}.")
         })?;
         Ok(Box::new(Call { tool: self.clone(), input }))
@@ -164,10 +163,10 @@ impl BoundCall for Call {
 
     fn call(&self, context: Context) -> BoxFuture<'_, Result<Output, ToolError>> {
         Box::pin(async move {
-            let ServerTool { server, definition, reader } = &self.tool;
+            let ServerTool { server, definition } = &self.tool;
             let params = json!({"name": definition.given["name"], "arguments": self.input});
             let result = server.request("tools/call", params, Some(&context)).await?;
-            Ok(reader.output(&result, &context).await)
+            Ok(output_of(&result, &context).await)
         })
     }
 }

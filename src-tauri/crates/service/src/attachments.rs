@@ -18,7 +18,7 @@ pub(crate) fn read(Attachment { name, base64 }: Attachment, secrets: &Secrets) -
     }
     let bytes =
         STANDARD.decode(base64).map_err(|error| invalid(format!("{name} did not arrive whole: {error}.")))?;
-    let content = match belay_builtins::picture(&bytes, &name) {
+    let content = match belay_tools::picture::from_bytes(&bytes, &name) {
         Some(image) => Content::Image(image.map_err(invalid)?),
         None if belay_text::is_binary(&bytes) || bytes.len() > MOST_TEXT_BYTES => {
             let cure = "Put it in the project and name its path.";

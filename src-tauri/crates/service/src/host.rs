@@ -57,10 +57,10 @@ impl Host for ConversationHost {
             switched_off: settings.switched_off,
             only: self.fixed_tools()?,
         };
-        let built_in = belay_builtins::pool(&open.shell, project);
-        let read = built_in.iter().find(|tool| tool.name() == "Read");
-        let pool =
-            Pool { others: read.map(|read| open.project.servers.tools(read)).unwrap_or_default(), built_in };
+        let pool = Pool {
+            built_in: belay_builtins::pool(&open.shell, project),
+            others: open.project.servers.tools(),
+        };
         Ok(Outfit {
             registry: Registry::new(pool, filter),
             budgets: settings.budgets,

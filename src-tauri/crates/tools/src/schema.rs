@@ -40,11 +40,11 @@ fn compact(schema: &mut Schema) {
 
 /// The fields in one line, for an error: `file_path (string, required), limit (integer)`.
 pub fn describe_fields(schema: &Value) -> String {
-    let is_required =
-        |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|n| n == name));
-    let fields = schema["properties"].as_object().into_iter().flatten().map(|(name, field)| {
-        let kind = field["type"].as_str().unwrap_or("any");
-        format!("{name} ({kind}{})", if is_required(name) { ", required" } else { "" })
-    });
-    fields.collect::<Vec<_>>().join(", ")
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    let field = |(name, field): (&String, &Value)| {
+        let kind = field.get("type").map_or("any".to_owned(), |kind| kind.to_string().replace('"', ""));
+        format!("{name} ({kind}{})", if required.contains(&name.as_str().into()) { ", required" } else { "" })
+    };
+    let fields: Vec<_> = schema["properties"].as_object().into_iter().flatten().map(field).collect();
+    if fields.is_empty() { "none".to_owned() } else { belay_text::shorten(&fields.join(", "), 1000) }
 }

@@ -11,12 +11,13 @@ use crate::Session;
 pub(crate) struct Keeper<'a> {
     pub session: &'a Session,
     pub card: &'a CardHandle,
+    pub granted: &'a [String],
 }
 
 impl Gatekeeper for Keeper<'_> {
     fn judge(&self, call: &Call) -> Decision {
         let (project, mode) = (&self.session.project, self.session.mode());
-        let granted = self.session.granted();
+        let granted = [&self.session.granted(), self.granted].concat();
         let standing =
             Standing { mode, granted: &granted, sandbox: mode == Mode::Auto && project.has_sandbox() };
         let mut decision = project.policy().judge(call, &standing);

@@ -1,5 +1,6 @@
 //! Takes a reply's calls through the gate to their results.
 
+mod aside;
 mod card;
 mod keeper;
 mod liaison;

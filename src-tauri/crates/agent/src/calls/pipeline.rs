@@ -41,6 +41,8 @@ pub(crate) struct Pipeline {
     pub round: Mutex<Option<Meter>>,
     pub repeats: Mutex<Repeats>,
     pub fingerprints: OnceLock<BTreeMap<String, String>>,
+    /// Allow rules for these calls alone.
+    pub granted: OnceLock<Vec<String>>,
     tools_version: u64,
 }
 
@@ -70,7 +72,7 @@ impl Pipeline {
         cancel: CancellationToken,
     ) -> Result<Arc<Self>, Error> {
         let (tools_version, outfit) = (host.tools_version(), host.outfit(model.as_ref())?);
-        let (round, repeats, fingerprints) = Default::default();
+        let (round, repeats, fingerprints, granted) = Default::default();
         Ok(Arc::new(Self {
             session,
             outfit,
@@ -80,6 +82,7 @@ impl Pipeline {
             round,
             repeats,
             fingerprints,
+            granted,
             tools_version,
         }))
     }
@@ -223,7 +226,7 @@ impl Pipeline {
     }
 
     pub(super) fn keeper<'a>(&'a self, card: &'a CardHandle) -> Keeper<'a> {
-        Keeper { session: &self.session, card }
+        Keeper { session: &self.session, card, granted: self.granted.get().map_or(&[], Vec::as_slice) }
     }
 
     pub(super) fn context(self: &Arc<Self>, card: &CardHandle, cancel: CancellationToken) -> Context {

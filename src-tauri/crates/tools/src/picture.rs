@@ -5,10 +5,11 @@ use std::io::Cursor;
 use base64::prelude::*;
 use belay_protocol::Detail;
 use belay_protocol::message::Image;
-use belay_tools::{Body, Output, ToolError};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, Limits};
+
+use crate::{Body, Output, ToolError};
 
 /// Anthropic allows no more once a request holds over 20 images.
 const LONGEST_SIDE: u32 = 2000;
@@ -74,6 +75,6 @@ fn encode(picture: DynamicImage, source: ImageFormat) -> ImageResult<Image> {
 }
 
 /// The bytes as any provider takes them, if they claim to be an image.
-pub fn picture(bytes: &[u8], name: &str) -> Option<Result<Image, ToolError>> {
+pub fn from_bytes(bytes: &[u8], name: &str) -> Option<Result<Image, ToolError>> {
     read(bytes, format_of(bytes)?, name, true).map(|mut output| output.images.pop()).transpose()
 }
