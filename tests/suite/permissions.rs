@@ -226,3 +226,16 @@ async fn in_auto_a_dev_server_is_reached_from_the_next_call_and_from_outside_on_
     run.service.shut_down().await;
     assert!(!run.files().exists(".claude"));
 }
+
+#[tokio::test]
+async fn a_deny_rule_holds_however_its_accents_and_spaces_were_typed() {
+    let settings = json!({"permissions": {"deny": ["Read(./do\u{308}cs/**)", "Read(/caf\u{e9})", "Bash(git\u{a0}tag:*)"]}});
+    let run = Scenario::new().file(".belay/settings.json", settings.to_string()).model([]).await;
+    for command in ["cat d\u{f6}cs/a", "cat cafe\u{301}", "git tag v1"] {
+        let check = run
+            .service
+            .check(&run.project, Mode::Bypass, "Bash", &json!({"command": command}).to_string())
+            .await;
+        assert_eq!(check.unwrap().verdict, Verdict::Deny, "{command}");
+    }
+}

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::paths::{Located, native, resolve, slashed, tidy};
 
@@ -81,6 +82,13 @@ impl PathPattern {
             }
             // This reading also finds the target, when the path is a link.
             readings.push((anchors.project.to_owned(), rest.to_owned()));
+        }
+        if strict && !text.is_ascii() {
+            // An accent may be one character or two, in the rule and on the disk alike.
+            let both = |(start, rest): &(PathBuf, String)| {
+                [(start.clone(), rest.nfc().collect()), (start.clone(), rest.nfd().collect())]
+            };
+            readings.extend(Vec::from_iter(readings.iter().flat_map(both)));
         }
         readings.into_iter().map(|(start, rest)| PathPattern::under(start, &rest, strict)).collect()
     }

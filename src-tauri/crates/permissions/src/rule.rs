@@ -72,7 +72,9 @@ impl Rule {
         let input = inside.split_once(':').filter(|(name, _)| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         });
-        let prefix = || inside.strip_suffix(":*").map_or(inside.to_owned(), |start| format!("{start} *"));
+        // A command copied from a web page may have no-break spaces between its words.
+        let spaced = inside.replace('\u{a0}', " ");
+        let prefix = || spaced.strip_suffix(":*").map_or(spaced.clone(), |start| format!("{start} *"));
         let by_input = |(name, value): (&str, &str)| Scope::Input {
             name: name.to_owned(),
             value: value.trim().to_owned(),
