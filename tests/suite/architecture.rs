@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["permissions"],
     &["sandbox"],
     &["tools", "project"],
-    &["agent", "builtins", "mcp"],
+    &["agent", "builtins", "eval", "mcp"],
     &["service"],
     &["belay", "desktop", "tests"],
     &["bench"],

@@ -1,6 +1,7 @@
 //! `belay`: the same service as the window, in a terminal.
 
 mod doctor;
+mod eval;
 mod inspect;
 mod printer;
 mod run;
@@ -56,6 +57,8 @@ enum Command {
     Doctor,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
+    /// Measure tools on a suite of tasks, compare variants and improve descriptions
+    Eval(eval::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -115,6 +118,7 @@ async fn dispatch(service: &Arc<Service>, events: &mut Events, command: Command)
         Command::Check { tool, json } => inspect::check(service, &here().await?, &tool, &json).await,
         Command::Call { tool, json } => inspect::call(service, &here().await?, tool, json).await,
         Command::Tools { json } => inspect::tools(service, &here().await?, json).await,
+        Command::Eval(arguments) => eval::eval(service, events, &open_here(service)?, arguments).await,
         Command::Undo(arguments) => undo::undo(service, &open_here(service)?, &arguments),
     }
 }

@@ -11,6 +11,7 @@ use belay_tools::{Filter, Pool, Registry};
 use futures::future::BoxFuture;
 
 use crate::conversations::OpenConversation;
+use crate::evals::overrides;
 use crate::projects::real_folder;
 use crate::serving::SERVED;
 use crate::settings::ToolSettings;
@@ -57,10 +58,15 @@ impl Host for ConversationHost {
             switched_off: settings.switched_off,
             only: self.fixed_tools()?,
         };
-        let pool = Pool {
+        let mut pool = Pool {
             built_in: belay_builtins::pool(&open.shell, project),
             others: open.project.servers.tools(),
         };
+        // A mistake in them is reported with the project's other problems.
+        let adopted = overrides::find(project).unwrap_or_default();
+        for tool in pool.built_in.iter_mut().chain(&mut pool.others) {
+            *tool = belay_eval::reword(tool.clone(), &adopted);
+        }
         Ok(Outfit {
             registry: Registry::new(pool, filter),
             budgets: settings.budgets,

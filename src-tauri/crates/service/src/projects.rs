@@ -11,6 +11,7 @@ use belay_protocol::{Error, ErrorCode, Event, OpenedProject, Overview, Problem, 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::evals::overrides;
 use crate::settings::{ToolSettings, UserSettings};
 use crate::tour::TourStage;
 use crate::{FrontEnd, Result, Service, invalid};
@@ -169,6 +170,9 @@ impl Service {
         let mode = self.options.mode.filter(|_| open.tour.is_none()).unwrap_or(policy.default_mode());
         // Finding out starts a trial sandbox, which a quick command should not pay for.
         let may_need_sandbox = self.front_end == FrontEnd::Window || mode == belay_protocol::Mode::Auto;
+        let mut problems =
+            [policy.problems(), &ToolSettings::read(&project.places, &self.environment).problems].concat();
+        problems.extend(overrides::fault(project));
         belay_protocol::Project {
             path: open.path.clone(),
             name: name_of(&open.path),
@@ -178,8 +182,7 @@ impl Service {
             tour: open.tour.is_some(),
             no_sandbox: may_need_sandbox.then(belay_sandbox::unavailable).flatten(),
             tracking: project.tracker.state(),
-            problems: [policy.problems(), &ToolSettings::read(&project.places, &self.environment).problems]
-                .concat(),
+            problems,
         }
     }
 }

@@ -13,6 +13,7 @@ use belay_undo::History;
 use parking_lot::Mutex;
 
 use crate::conversations::OpenConversation;
+use crate::evals::Evals;
 use crate::folders::Folders;
 use crate::models::Models;
 use crate::projects::OpenProject;
@@ -29,6 +30,7 @@ pub struct Service {
     pub(crate) shared: Arc<Shared>,
     pub(crate) versions: History,
     pub(crate) models: Models,
+    pub(crate) evals: Evals,
     pub(crate) projects: Mutex<HashMap<String, Arc<OpenProject>>>,
     pub(crate) conversations: Mutex<HashMap<ConversationId, Arc<OpenConversation>>>,
 }
@@ -64,6 +66,7 @@ impl Service {
             environment,
             folders,
             shared: Arc::new(shared),
+            evals: Evals::default(),
             projects: Mutex::default(),
             conversations: Mutex::default(),
         };
@@ -77,7 +80,8 @@ impl Service {
             turn.into_iter()
                 .chain(open.shell.jobs().into_iter().filter(|job| job.running).map(|job| job.command))
         };
-        let running: Vec<_> = self.open_conversations().into_iter().flat_map(running_in).collect();
+        let mut running: Vec<_> = self.open_conversations().into_iter().flat_map(running_in).collect();
+        running.extend(self.evals.running_tasks());
         let may_quit = running.is_empty();
         if !may_quit {
             self.shared.feed.emit(Event::QuitAsked { running });
@@ -87,6 +91,7 @@ impl Service {
 
     /// Stops every turn, job and server, and removes the tour's scratch files.
     pub async fn shut_down(&self) {
+        self.evals.stop_all().await;
         let conversations = self.open_conversations();
         conversations.iter().for_each(|open| open.session.stop());
         for open in conversations {

@@ -1,0 +1,116 @@
+//! Reads a stored conversation: as an attempt to measure, or as a task to save.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use belay_eval::PastConversation;
+use belay_protocol::message::{Block, Content};
+use belay_protocol::{CallStatus, ConversationId, EntryId, EvalCall};
+use belay_store::{Record, Store};
+use belay_tools::unwrap_dispatch;
+use serde_json::Value;
+
+use crate::projects::OpenProject;
+use crate::{Result, Service, invalid};
+
+#[derive(Default)]
+pub(super) struct Told {
+    pub requests: Vec<String>,
+    pub last_message: String,
+    /// A subagent's follow its parent's.
+    pub calls: Vec<EvalCall>,
+    pub ids: Vec<EntryId>,
+    pub replies: u32,
+    pub last_reply_did_work: bool,
+}
+
+pub(super) fn replies(store: &Store, conversation: ConversationId) -> Result<u32> {
+    let messages = store.branch(conversation, store.conversation(conversation)?.head, usize::MAX)?;
+    Ok(messages.iter().filter(|message| matches!(message.record, Record::Assistant(_))).count() as u32)
+}
+
+pub(super) fn read(store: &Store, conversation: ConversationId) -> Result<Told> {
+    let mut told = Told::default();
+    for message in store.branch(conversation, store.conversation(conversation)?.head, usize::MAX)? {
+        let blocks = match message.record {
+            Record::Assistant(assistant) => assistant.blocks,
+            Record::User { text, sent, .. } => {
+                told.requests.push(sent.unwrap_or(text));
+                continue;
+            }
+            _ => continue,
+        };
+        (told.replies, told.last_message, told.last_reply_did_work) =
+            (told.replies + 1, String::new(), false);
+        for (block, content) in (0..).zip(blocks) {
+            let id = EntryId { conversation, message: message.id, block };
+            match content {
+                Block::Text { text, .. } => told.last_message += &text,
+                Block::Thinking { .. } => {}
+                Block::Call(call) => {
+                    let Some(call) = finished_call(store, id, &call.name, &call.input)? else { continue };
+                    told.last_reply_did_work |= call.status == CallStatus::Succeeded;
+                    told.calls.push(call);
+                    told.ids.push(id);
+                }
+            }
+        }
+    }
+    for subagent in store.subagents_of(conversation)? {
+        told.calls.extend(read(store, subagent.id)?.calls);
+    }
+    Ok(told)
+}
+
+fn finished_call(store: &Store, id: EntryId, name: &str, input: &str) -> Result<Option<EvalCall>> {
+    let (Some(facts), Some(result)) = (store.call_facts(id)?, store.call_result(id)?) else {
+        return Ok(None);
+    };
+    let own_input = |input: Value| Some(unwrap_dispatch(name, &input).ok()?.1.to_string());
+    let outcome = facts.outcome;
+    Ok(Some(EvalCall {
+        tool: facts.tool,
+        input: serde_json::from_str(input).ok().and_then(own_input).unwrap_or_else(|| input.to_owned()),
+        result: result.content.iter().filter_map(Content::text).collect(),
+        round: id.message,
+        status: outcome.status,
+        invalid: outcome.status == CallStatus::Failed && facts.permission.is_none(),
+        cut: outcome.saved.is_some(),
+        repeated: false,
+        millis: outcome.millis,
+        tokens: outcome.tokens,
+    }))
+}
+
+impl Service {
+    pub(super) fn past_conversation(
+        &self,
+        open: &OpenProject,
+        id: Option<ConversationId>,
+    ) -> Result<PastConversation> {
+        let id = id.map_or_else(|| self.newest_conversation(&open.path), Ok);
+        let id = id.map_err(|_| invalid("This folder has no conversation to save."))?;
+        if self.shared.store.conversation(id)?.project != open.path {
+            return Err(invalid(format!("Conversation {id} belongs to another folder.")));
+        }
+        let told = read(&self.shared.store, id)?;
+        let (calls, mut changed) = (self.with_subagents(told.ids)?, Vec::new());
+        for file in self.versions.changes(&calls)? {
+            match self.versions.versions(&calls, &file.path)?.before {
+                belay_undo::Content::File { bytes, .. } => changed.push((file.path, Some(bytes))),
+                belay_undo::Content::Absent => changed.push((file.path, None)),
+                _ => {}
+            }
+        }
+        let used = told.calls.into_iter().filter(|call| call.status == CallStatus::Succeeded);
+        let policy = open.project.policy();
+        Ok(PastConversation {
+            project: open.project.path.to_path_buf(),
+            requests: told.requests,
+            last_message: told.last_message,
+            tools: Vec::from_iter(used.map(|call| call.tool).collect::<BTreeSet<_>>()),
+            changed,
+            is_hidden: Arc::new(move |path| policy.hides(path)),
+        })
+    }
+}

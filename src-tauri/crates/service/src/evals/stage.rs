@@ -1,0 +1,158 @@
+//! Sets up an attempt: the person's model, and nothing else of the person's.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use belay_eval::{Model, Said, Scene, Stage, Workplace};
+use belay_os::launch::Environment;
+use belay_permissions::{CREDENTIAL_PATHS, Places};
+use belay_project::Project;
+use belay_protocol::message::{Block, Content, Message};
+use belay_providers::{Client, Overrides, Prompt, Providers};
+use belay_tools::blocking;
+use futures::future::BoxFuture;
+use parking_lot::Mutex;
+
+use super::performer::Set;
+use super::servers;
+use crate::projects::OpenProject;
+use crate::settings::UserSettings;
+use crate::{Result, Service, invalid};
+
+pub(super) struct ServiceStage {
+    service: Arc<Service>,
+    /// The project that holds the suite.
+    open: Arc<OpenProject>,
+    /// For the model that a variant names.
+    other_client: Mutex<Option<Arc<Client>>>,
+}
+
+impl Stage for ServiceStage {
+    fn model<'a>(&'a self, name: Option<&'a str>) -> BoxFuture<'a, Result<Model>> {
+        Box::pin(async move {
+            if let Some(reason) = blocking(belay_sandbox::unavailable).await {
+                return Err(invalid(format!(
+                    "Tasks run only in the sandbox, and none can start here. {reason}"
+                )));
+            }
+            let client = self.client(name).await?;
+            let (name, about) = (client.config().choice().model, client.model());
+            Ok(Model { name, has_prices: about.prices.is_some(), context_tokens: about.context as usize })
+        })
+    }
+
+    fn ask<'a>(&'a self, system: &'a str, text: String) -> BoxFuture<'a, Result<Said>> {
+        Box::pin(async move {
+            let (client, messages) =
+                (self.client(None).await?, [Message::User { content: vec![Content::Text { text }] }]);
+            let prompt =
+                Prompt { system, tools: &[], deferred: &[], messages: &messages, cache_key: "belay-eval" };
+            let reply = client.stream(prompt, &mut |_| {}).await?;
+            let said = |block| if let Block::Text { text, .. } = block { Some(text) } else { None };
+            Ok(Said {
+                text: reply.message.blocks.into_iter().filter_map(said).collect(),
+                dollars: client.model().prices.map_or(0.0, |prices| prices.dollars(reply.usage)),
+            })
+        })
+    }
+
+    fn open(&self, scene: Scene) -> BoxFuture<'_, Result<Box<dyn Workplace>>> {
+        Box::pin(async move {
+            let (service, client) = (&self.service, self.client(scene.variant.model.as_deref()).await?);
+            let persons = self.open.environment().get().await;
+            let mut places = service.folders.places(scene.project.clone());
+            places.private.extend(self.out_of_sight(&scene, &persons));
+            let user_settings = scene.home.join("settings.json");
+            let places = Places { home: Some(scene.home.clone()), user_settings, ..places };
+            let project = Arc::new(Project::open(places, false, service.versions.clone()));
+            project.secrets.add_values(service.keys_in(&persons));
+
+            let (mut environment, keys) = ((*persons).clone(), service.key_variables());
+            environment.retain(|name, _| keys.iter().all(|key| name != key.as_str()));
+            let servers = servers::start(&scene, project.clone(), environment.clone()).await?;
+
+            let is_personal = |name: &str| name.starts_with("XDG_") || name.starts_with("BELAY_");
+            environment.retain(|name, _| !name.to_str().is_some_and(is_personal));
+            environment.insert("HOME".into(), scene.home.clone().into());
+            let set = Set::new(service.clone(), client, project, environment, servers, scene);
+            Ok(Box::new(set) as Box<dyn Workplace>)
+        })
+    }
+}
+
+impl ServiceStage {
+    pub fn new(service: Arc<Service>, open: Arc<OpenProject>) -> Self {
+        Self { service, open, other_client: Mutex::default() }
+    }
+
+    async fn client(&self, model: Option<&str>) -> Result<Arc<Client>> {
+        let usual = self.service.client(&self.open).await?;
+        let Some(model) = model else { return Ok(usual) };
+        if let Some(known) = self.other_client.lock().clone().filter(|it| it.config().choice().model == model)
+        {
+            return Ok(known);
+        }
+        let settings = UserSettings::read(&self.service.folders.user_settings()).map_err(invalid)?;
+        let (environment, choice) = (self.open.environment().get().await, usual.config().choice());
+        let resolve = |base_url: Option<&str>, model: &str| {
+            let providers = Providers { settings: &settings.providers, environment: &environment };
+            let mut config =
+                providers.resolve(&choice.provider, Overrides { base_url, model: Some(model) })?;
+            config.retries = usual.config().retries;
+            Result::Ok(config)
+        };
+        // `--base-url` no longer holds once another provider has been set up.
+        let still_holds =
+            |url: &Option<&str>| resolve(*url, &choice.model).is_ok_and(|config| config == *usual.config());
+        let base_url = [self.service.options.base_url.as_deref(), None].into_iter().find(still_holds);
+        let unknown =
+            || invalid(format!("Cannot switch to {model} with this provider's key. Name it with --model."));
+        let client = Arc::new(Client::new(resolve(base_url.ok_or_else(unknown)?, model)?)?);
+        client.learn_limits().await;
+        *self.other_client.lock() = Some(client.clone());
+        Ok(client)
+    }
+
+    /// The suite, and git's history of it. The person's own rules are not in force in an attempt, so their
+    /// project and their home are hidden too, apart from the folders that hold their programs.
+    fn out_of_sight(&self, scene: &Scene, environment: &Environment) -> Vec<PathBuf> {
+        let mut hidden = vec![scene.suite.clone(), scene.state.clone()];
+        hidden.extend(scene.suite.ancestors().flat_map(git_folders));
+        let Places { project, home, .. } = &self.open.project.places;
+        if !home.as_ref().is_some_and(|home| home.starts_with(project)) {
+            hidden.push(project.clone());
+        }
+        let Some(home) = home else { return hidden };
+        hidden.extend(CREDENTIAL_PATHS.iter().map(|path| home.join(path)));
+
+        let names_programs = |name: &OsStr| {
+            name.to_str().is_some_and(|name| {
+                name == "PATH" || ["_HOME", "_DIR", "_ROOT"].iter().any(|end| name.ends_with(end))
+            })
+        };
+        let values = environment.iter().filter(|(name, _)| names_programs(name));
+        let needed: Vec<_> = values
+            .flat_map(|(_, value)| std::env::split_paths(value))
+            .chain([scene.project.clone()])
+            .collect();
+        let entries = std::fs::read_dir(home).into_iter().flatten().flatten().map(|entry| entry.path());
+        hidden.extend(
+            entries
+                .filter(|path| !path.is_symlink() && !needed.iter().any(|folder| folder.starts_with(path))),
+        );
+        hidden
+    }
+}
+
+/// A worktree's `.git` is a file, which names a folder inside the main repository's.
+fn git_folders(folder: &Path) -> Vec<PathBuf> {
+    let own = folder.join(".git");
+    let link = std::fs::read_to_string(&own).ok();
+    let linked =
+        link.and_then(|link| dunce::canonicalize(folder.join(link.trim().strip_prefix("gitdir: ")?)).ok());
+    let main = linked
+        .as_ref()
+        .and_then(|linked| Some(linked.ancestors().find(|above| above.ends_with(".git"))?.to_owned()));
+    [own].into_iter().filter(|own| own.exists()).chain(main.or(linked)).collect()
+}
