@@ -7,6 +7,8 @@ mod cli;
 mod context;
 mod daily;
 mod deferred;
+#[cfg(target_os = "linux")]
+mod eval;
 mod faults;
 mod history;
 mod instructions;
