@@ -23,7 +23,7 @@
     justify-content: end;
   }
   .value {
-    min-width: 36px;
+    min-width: 42px;
     font-variant-numeric: tabular-nums;
     text-align: right;
   }

@@ -14,7 +14,7 @@
 
 <div class="stack attempts">
   <p class="prose">{task.prompt}</p>
-  {#each attempts as { repeat, verdict, reasons, feedback, conversation } (repeat)}
+  {#each attempts as { repeat, verdict, reasons, answer, feedback, conversation } (repeat)}
     <div class="stack attempt">
       <div class="row">
         <strong>{words.attempt(repeat)}</strong>
@@ -30,6 +30,7 @@
         {/if}
       </div>
       {#each reasons as text, index (index)}<pre class="muted"><Exact {text} multiline /></pre>{/each}
+      {#if answer}<p class="prose"><span class="muted">{words.answer}:</span> {answer}</p>{/if}
       {#if feedback}<p class="prose"><span class="muted">{words.feedback}:</span> {feedback}</p>{/if}
       {#if conversation !== null && open.has(repeat)}
         <div class="stack steps"><Steps {conversation} whole grouped={false} /></div>
@@ -54,8 +55,9 @@
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }
-  /* The attempt's copy of the project is gone, so there is nothing to undo. */
-  .steps :global(:is(.heading, .line) > .link) {
+  /* The prompt stands above already, and the attempt's copy is gone, so there is nothing to undo. */
+  .steps > :global(.brief),
+  .steps :global(:is(.heading, .line, .file.row) > .link) {
     display: none;
   }
 </style>

@@ -21,6 +21,7 @@
   );
 
   function verdictOf({ metric, before, after, change, noise }: EvalDifference) {
+    if (before === after) return { tone: 'muted', text: words.same };
     if (noise) return { tone: 'muted', text: change ? words.noise : words.tooFew };
     const better = metric === 'accuracy' ? after > before : after < before;
     return better ? { tone: 'good', text: words.better } : { tone: 'bad', text: words.worse };

@@ -54,7 +54,7 @@
     </Load>
   {:else if shown.type === 'comparison'}
     <Load read={() => bench.read('comparison', { type: 'compare', before: shown.before, after: shown.after })}>
-      {#snippet children(comparison)}<Comparison {bench} {comparison} title={words.compare} />{/snippet}
+      {#snippet children(comparison)}<Comparison {bench} {comparison} title={words.comparison} />{/snippet}
     </Load>
   {:else}
     <Load read={() => bench.read('overview', { type: 'overview' })} {revision}>

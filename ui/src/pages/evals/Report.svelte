@@ -28,7 +28,10 @@
 
   const copy = (format: EvalExport) =>
     attempt(async () => {
-      await navigator.clipboard.writeText(await bench.read('text', { type: 'export', run: run.id, format }));
+      // WebKit allows a copy only during the click, so it is handed the promise of the text.
+      const text = bench.read('text', { type: 'export', run: run.id, format });
+      const blob = text.then((text) => new Blob([text], { type: 'text/plain' }));
+      await navigator.clipboard.write([new ClipboardItem({ 'text/plain': blob })]);
       copied = format;
     });
 
@@ -128,7 +131,7 @@
     <Table head={[words.tool, ...metricNames, words.metrics.accuracy]}>
       {#each report.tools as tool (tool.tool)}
         <tr>
-          <td class="clip" title={tool.tool}>{tool.tool}</td>
+          <td><span class="tool">{tool.tool}</span></td>
           {#each metrics as metric (metric)}
             <td>{figure(metric, metric === 'seconds' ? tool.millis / 1000 : tool[metric])}</td>
           {/each}
@@ -141,12 +144,14 @@
 
 <style>
   dl {
-    display: flex;
-    flex-wrap: wrap;
-    justify-content: space-between;
-    gap: 10px 18px;
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(68px, 1fr));
+    gap: 10px 4px;
     margin: 0;
     padding: 12px 16px;
+  }
+  dl > :first-child {
+    grid-column: span 2;
   }
   dt {
     color: var(--muted);
@@ -154,7 +159,7 @@
   }
   dd {
     margin: 0;
-    font-size: 20px;
+    font-size: 19px;
     font-weight: 600;
     line-height: 1.35;
   }
@@ -165,6 +170,10 @@
   .name {
     width: 100%;
     gap: 6px;
+  }
+  .tool {
+    white-space: normal;
+    overflow-wrap: anywhere;
   }
   .opened {
     background: var(--page);

@@ -33,7 +33,7 @@
   }
   th,
   table :global(td) {
-    padding: 6px 12px 6px 4px;
+    padding: 6px 12px 6px clamp(4px, 0.9vw, 14px);
     text-align: right;
     white-space: nowrap;
   }
@@ -45,6 +45,7 @@
     min-width: 110px;
     max-width: 0;
     padding-left: 12px;
+    font-variant-numeric: normal;
     text-align: left;
   }
 </style>
