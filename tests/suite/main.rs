@@ -18,6 +18,7 @@ mod pipeline;
 mod questions;
 mod secrets;
 mod skills;
+mod stored;
 mod subagents;
 mod undo;
 mod web;
