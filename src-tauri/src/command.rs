@@ -1,13 +1,13 @@
 //! The window's one command.
 
 use belay_protocol::{Error, ErrorCode, Request, WindowRequest};
-use belay_service::Service;
 use serde_json::{Value, json};
-use tauri::{State, Url, WebviewWindow};
+use tauri::{Manager, State, Url, WebviewWindow};
 use tauri_plugin_dialog::{DialogExt, FilePath};
 use tokio::sync::oneshot;
 
-use crate::Started;
+use crate::instance::Instance;
+use crate::{Started, menus, notice};
 
 #[tauri::command]
 pub async fn request(
@@ -15,17 +15,17 @@ pub async fn request(
     service: State<'_, Started>,
     request: Value,
 ) -> Result<Value, Error> {
-    let service = service.inner().clone()?;
+    let service = service.inner().clone();
     if let Ok(own) = serde::Deserialize::deserialize(&request) {
-        return Ok(json!({"type": request["type"], "value": handle(&window, &service, own).await?}));
+        return Ok(json!({"type": request["type"], "value": handle(&window, service, own).await?}));
     }
     let request: Request = serde_json::from_value(request).map_err(invalid)?;
-    Ok(json!(service.handle(request).await?))
+    Ok(json!(service?.handle(request).await?))
 }
 
 async fn handle(
     window: &WebviewWindow,
-    service: &std::sync::Arc<Service>,
+    service: Started,
     request: WindowRequest,
 ) -> Result<Option<String>, Error> {
     let (choose, chosen) = oneshot::channel();
@@ -33,19 +33,19 @@ async fn handle(
     let dialog = window.dialog().file().set_parent(window);
     match request {
         WindowRequest::PickFolder => {
-            dialog.set_title("Open a project folder").pick_folder(choose);
+            dialog.pick_folder(choose);
             return Ok(chosen.await.ok().flatten().map(|folder| folder.to_string_lossy().into_owned()));
         }
         WindowRequest::SaveOutput { call } => {
             dialog.set_file_name("output.txt").save_file(choose);
             if let Ok(Some(file)) = chosen.await {
-                service.save_output(call, &file).await?;
+                service?.save_output(call, &file).await?;
             }
         }
         WindowRequest::ExportConversation { conversation } => {
             dialog.set_file_name("conversation.md").save_file(choose);
             if let Ok(Some(file)) = chosen.await {
-                service.export(conversation, &file)?;
+                service?.export(conversation, &file)?;
             }
         }
         WindowRequest::OpenLink { url } => {
@@ -54,7 +54,18 @@ async fn handle(
             open::that_detached(url.as_str())
                 .map_err(|error| invalid(format!("No browser could be started: {error}.")))?;
         }
-        WindowRequest::Quit => tauri::Manager::app_handle(window).exit(0),
+        WindowRequest::SetMenus { menus } => menus::set(window.app_handle(), &menus).map_err(invalid)?,
+        WindowRequest::Notify { title, body } => notice::show(window, &title, &body),
+        WindowRequest::Zoom { percent } => window.set_zoom(f64::from(percent) / 100.0).map_err(invalid)?,
+        WindowRequest::TakeFolder => {
+            let note = window.state::<Option<Instance>>().as_ref().and_then(Instance::take_note);
+            if note.is_some() {
+                window.unminimize().and_then(|()| window.set_focus()).ok();
+            }
+            return Ok(note.filter(|folder| !folder.is_empty()));
+        }
+        WindowRequest::Close => window.close().map_err(invalid)?,
+        WindowRequest::Quit => window.app_handle().exit(0),
     }
     Ok(None)
 }

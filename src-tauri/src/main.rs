@@ -1,17 +1,24 @@
-//! The window: one command in, one channel of events out, and no logic.
+//! The window: one command in, events out, and what only the desktop can do.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod command;
+mod dropped;
+mod instance;
+mod menus;
+mod notice;
 mod window;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use belay_service::{FrontEnd, Options, Service};
 use clap::Parser;
 use tauri::{Emitter, Manager, RunEvent, async_runtime};
+use tauri_plugin_window_state::StateFlags;
+
+use crate::instance::Instance;
 
 /// A coding agent whose tools are quick, visible, cheap in tokens and undoable.
 #[derive(Parser)]
@@ -28,6 +35,12 @@ type Started = Result<Arc<Service>, belay_protocol::Error>;
 
 fn main() -> ExitCode {
     let Arguments { options, folder } = Arguments::parse();
+    let mut instance = Instance::find();
+    if let Some(instance) = &mut instance
+        && !instance.claim()
+    {
+        return hand_over(instance, folder.as_deref());
+    }
     let environment = std::env::vars_os().collect();
     if window::lacks_graphics_card() {
         // WebKitGTK would imitate one, which takes a whole core and makes typing lag.
@@ -38,8 +51,17 @@ fn main() -> ExitCode {
         Ok((service, events)) => (Ok(service), Some(events)),
         Err(error) => (Err(error), None),
     };
-    let app = tauri::Builder::default()
+    let mut app = tauri::Builder::default().enable_macos_default_menu(false);
+    if let Some(Instance { home, .. }) = &instance {
+        let remembering = tauri_plugin_window_state::Builder::new()
+            .with_state_flags(StateFlags::SIZE | StateFlags::POSITION | StateFlags::MAXIMIZED)
+            .with_filename(home.join("place.json").to_string_lossy());
+        app = app.plugin(remembering.build());
+    }
+    let app = app
         .plugin(tauri_plugin_dialog::init())
+        .on_menu_event(|app, item| drop(app.emit("menu", item.id())))
+        .manage::<Option<Instance>>(instance)
         .manage::<Started>(service)
         .invoke_handler(tauri::generate_handler![command::request])
         .setup(|app| {
@@ -64,6 +86,21 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("belay-desktop: the window cannot open: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn hand_over(instance: &Instance, folder: Option<&Path>) -> ExitCode {
+    match instance.hand_over(folder) {
+        Ok(()) => {
+            eprintln!(
+                "Belay is already open. It takes the folder, and keeps the options that it started with."
+            );
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("belay-desktop: Belay is already open, but cannot be reached: {error}");
             ExitCode::FAILURE
         }
     }

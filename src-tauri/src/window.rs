@@ -1,9 +1,13 @@
 //! Opens the window, and keeps it on Belay's own pages.
 
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
+use tauri::{
+    AppHandle, DragDropEvent, Emitter, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
+    WindowEvent,
+};
 
-use crate::Started;
+use crate::instance::Instance;
+use crate::{Started, dropped};
 
 /// Without compositing, WebDriver's screenshot waits for the next paint, and a still page has none.
 const PAINT_FOR_WEBDRIVER: &str = "if (navigator.webdriver) setInterval(() => {
@@ -17,24 +21,42 @@ pub fn lacks_graphics_card() -> bool {
 }
 
 pub fn open(app: &AppHandle) -> tauri::Result<WebviewWindow> {
-    let window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
+    let mut window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
         .title("Belay")
         .inner_size(1280.0, 820.0)
         .min_inner_size(720.0, 520.0)
         .initialization_script(if lacks_graphics_card() { PAINT_FOR_WEBDRIVER } else { "" })
         .on_navigation(is_own_page)
-        .on_new_window(|_, _| NewWindowResponse::Deny)
-        .build()?;
-    let app = app.clone();
-    window.on_window_event(move |event| {
-        if let (WindowEvent::CloseRequested { api, .. }, Ok(service)) =
-            (event, app.state::<Started>().inner())
-            && !service.may_quit()
-        {
-            api.prevent_close();
+        .on_new_window(|_, _| NewWindowResponse::Deny);
+    if let Some(instance) = app.state::<Option<Instance>>().inner() {
+        window = window.data_directory(instance.home.join("webview"));
+        let told = app.clone();
+        match instance.watch(move || drop(told.emit("launched", ()))) {
+            Ok(watcher) => _ = app.manage(std::sync::Mutex::new(watcher)),
+            Err(error) => eprintln!("belay-desktop: a second launch will go unnoticed: {error}"),
         }
-    });
+    }
+    let window = window.build()?;
+    let own = window.clone();
+    window.on_window_event(move |event| on_event(&own, event));
     Ok(window)
+}
+
+fn on_event(window: &WebviewWindow, event: &WindowEvent) {
+    match event {
+        WindowEvent::CloseRequested { api, .. } => {
+            if window.state::<Started>().as_ref().is_ok_and(|service| !service.may_quit()) {
+                api.prevent_close();
+            }
+        }
+        WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
+            let (window, paths) = (window.clone(), paths.clone());
+            std::thread::spawn(move || {
+                paths.iter().try_for_each(|path| window.emit("dropped", dropped::read(path)))
+            });
+        }
+        _ => {}
+    }
 }
 
 /// Windows serves the embedded files from a made-up host, the other systems from a scheme.

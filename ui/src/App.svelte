@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { messageOf } from './backend';
   import Composer from './composer/Composer.svelte';
   import Failure from './controls/Failure.svelte';
   import IconButton from './controls/IconButton.svelte';
@@ -18,6 +19,10 @@
 
   const panel = $derived(view.panel);
   const path = $derived(app.project?.path);
+
+  $effect(() => {
+    if (app.transcript && view.page === 'conversation') app.attention.seen(app.transcript.id);
+  });
 </script>
 
 <div class={['window', { 'with-panel': panel, 'wide-panel': panel?.tab === 'changes' && view.sideBySide }]}>
@@ -40,6 +45,12 @@
           <div class="page">
             <div class="column">
               {#if view.page === 'tools'}<Tools project={app.project} />
+              {:else if view.page === 'evals'}
+                {#await import('./pages/evals/Evals.svelte') then { default: Evals }}
+                  <Evals project={app.project} />
+                {:catch error}
+                  <Failure message={messageOf(error)} />
+                {/await}
               {:else if view.page === 'permissions'}<Permissions project={app.project} />
               {:else}<Settings />{/if}
             </div>

@@ -2,7 +2,12 @@ import { mount } from 'svelte';
 import './styles/theme.css';
 import './styles/base.css';
 import App from './App.svelte';
+import { connect } from './desktop/connect';
 import { app } from './state/app.svelte';
+import { language } from './strings';
 
-void app.start();
+document.documentElement.lang = language;
+// The Evals page, which loads later, picks its words by this.
+Object.defineProperty(navigator, 'language', { value: language });
+void connect(app.start());
 mount(App, { target: document.body });

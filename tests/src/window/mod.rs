@@ -25,9 +25,12 @@ const SMALL: (u32, u32) = (800, 600);
 pub mod key {
     pub const TAB: &str = "\u{E004}";
     pub const ENTER: &str = "\u{E007}";
+    pub const SHIFT: &str = "\u{E008}";
+    pub const CONTROL: &str = "\u{E009}";
     pub const ESCAPE: &str = "\u{E00C}";
     pub const PAGE_UP: &str = "\u{E00E}";
     pub const END: &str = "\u{E010}";
+    pub const HOME: &str = "\u{E011}";
     pub const DOWN: &str = "\u{E015}";
 }
 
@@ -46,6 +49,10 @@ const AT_REST: &str = "const [path, done] = arguments;
     const after = (frames) => frames ? requestAnimationFrame(() => after(frames - 1))
         : done(element.isConnected && place() === before ? element : null);
     after(3);";
+
+const SERIOUS_FAULTS: &str = "return axe.run({resultTypes: ['violations']}).then(({violations}) => violations
+    .filter(({impact}) => impact === 'serious' || impact === 'critical')
+    .flatMap(({id, nodes}) => nodes.map(({html, failureSummary}) => [id, html.slice(0, 200), failureSummary])))";
 
 pub struct Window {
     driver: Driver,
@@ -125,13 +132,46 @@ impl Window {
         self.driver.send(Method::DELETE, "", None).await.unwrap();
     }
 
+    /// Ends the app as a person would, so that it saves what it keeps.
+    pub async fn quit(self) {
+        self.assert_no_faults().await;
+        self.run("setTimeout(() => dispatchEvent(new KeyboardEvent('keydown', {key: 'q', ctrlKey: true})))")
+            .await;
+        let has_ended = async || match self.driver.send(Method::GET, "/title", None).await {
+            Ok(_) => Err("it is still open".to_owned()),
+            Err(_) => Ok(()),
+        };
+        eventually(has_ended).await.unwrap();
+    }
+
+    /// On the Settings page, which then loads again.
+    pub async fn choose_language(&self, language: &str) {
+        self.assert_no_faults().await;
+        self.click(&format!("//option[@value='{language}']")).await;
+        self.until("!window.faults").await;
+        self.watch().await;
+    }
+
+    /// Fails if axe finds a serious barrier in this state, which it also pictures.
+    pub async fn scan(&self, name: &str) {
+        self.picture(name).await;
+        self.gone("//*[@aria-busy='true']").await;
+        if self.run("return !window.axe").await == true {
+            let axe = concat!(env!("CARGO_MANIFEST_DIR"), "/../node_modules/axe-core/axe.min.js");
+            self.run(&std::fs::read_to_string(axe).expect("axe is missing. Run `npm ci`")).await;
+        }
+        assert_eq!(self.run(SERIOUS_FAULTS).await, json!([]), "in {name}");
+    }
+
     async fn assert_no_faults(&self) {
         assert_eq!(self.run("return faults").await, json!([]));
     }
 
+    /// Of the whole window, with its menu bar.
     pub async fn resize(&self, (width, height): (u32, u32)) {
         self.driver.post("/window/rect", json!({"width": width, "height": height})).await.unwrap();
-        self.until(&format!("innerWidth === {width} && innerHeight === {height}")).await;
+        self.until(&format!("innerWidth === {width} && outerHeight === {height} && innerHeight <= {height}"))
+            .await;
     }
 
     /// Runs the body of a function in the page. A promise that it returns is waited for.
@@ -208,6 +248,14 @@ impl Window {
         self.act("key", keys.chars().flat_map(stroke).collect()).await;
     }
 
+    /// Holds Control and these keys down together.
+    pub async fn with_control(&self, keys: &str) {
+        let keys: Vec<_> = key::CONTROL.chars().chain(keys.chars()).collect();
+        let down = keys.iter().map(|key| json!({"type": "keyDown", "value": key}));
+        let up = keys.iter().rev().map(|key| json!({"type": "keyUp", "value": key}));
+        self.act("key", down.chain(up).collect()).await;
+    }
+
     /// Turns the wheel over the middle of the window. Down is positive.
     pub async fn wheel(&self, pixels: i32) {
         self.act("wheel", vec![json!({"type": "scroll", "x": 600, "y": 300, "deltaX": 0, "deltaY": pixels})])
@@ -222,7 +270,7 @@ impl Window {
     /// Leaves a large and a small picture of this state, if pictures are wanted.
     pub async fn picture(&self, name: &str) {
         let Some(folder) = std::env::var_os("BELAY_SCREENSHOTS").map(PathBuf::from) else { return };
-        let before = serde_json::from_value(self.run("return [innerWidth, innerHeight]").await).unwrap();
+        let before = serde_json::from_value(self.run("return [innerWidth, outerHeight]").await).unwrap();
         for size in [LARGE, SMALL] {
             self.resize(size).await;
             self.gone("//*[@aria-busy='true']").await;

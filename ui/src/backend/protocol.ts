@@ -383,6 +383,22 @@ export type LogLine = { "type": "line", number: number, text: string, notable: b
  */
 export type Match = { path: string, line: number | null, text: string | null, };
 
+export type Menu = { label: string, 
+/**
+ * Lines are drawn between the groups.
+ */
+groups: Array<Array<MenuEntry>>, };
+
+export type MenuEntry = { 
+/**
+ * The system itself carries out `undo`, `redo`, `cut`, `copy`, `paste`, `select_all`, `hide` and `minimize`.
+ */
+id: string, label: string, 
+/**
+ * Such as `CmdOrCtrl+Shift+N`.
+ */
+keys: string | null, };
+
 /**
  * Tokens, as the provider counted them.
  */
@@ -805,6 +821,6 @@ export type Waiting = { "type": "input", prompt: string, hidden: boolean, } | { 
 /**
  * What only a window can do. These share the window's one command with `Request`.
  */
-export type WindowRequest = { "type": "pick_folder" } | { "type": "open_link", url: string, } | { "type": "save_output", call: EntryId, } | { "type": "export_conversation", conversation: number, } | { "type": "quit" };
+export type WindowRequest = { "type": "pick_folder" } | { "type": "open_link", url: string, } | { "type": "save_output", call: EntryId, } | { "type": "export_conversation", conversation: number, } | { "type": "set_menus", menus: Array<Menu>, } | { "type": "notify", title: string, body: string, } | { "type": "zoom", percent: number, } | { "type": "take_folder" } | { "type": "close" } | { "type": "quit" };
 
 export type WordsChange = { tool: string, parameter: string | null, before: string, after: string, rows: Array<DiffRow>, };

@@ -1,5 +1,7 @@
 <script lang="ts">
   import type { Card, EntryId } from '../backend';
+  import CopyButton from '../controls/CopyButton.svelte';
+  import FileLink from '../controls/FileLink.svelte';
   import Icon from '../controls/Icon.svelte';
   import IconButton from '../controls/IconButton.svelte';
   import Counts from '../diff/Counts.svelte';
@@ -10,7 +12,7 @@
   import Question from './Question.svelte';
   import Result from './Result.svelte';
   import Running from './Running.svelte';
-  import { stageOf } from './stage';
+  import { stageOf, waitsForPerson } from './stage';
   import StageIcon from './StageIcon.svelte';
   import Steps from './Steps.svelte';
 
@@ -21,6 +23,11 @@
   const changes = $derived(outcome?.changes);
   /** The one file that the call itself wrote. The heading speaks for it. */
   const edited = $derived(changes?.total === 1 && !changes.observed ? changes.files[0] : undefined);
+  const file = $derived(
+    outcome?.detail.type === 'code'
+      ? { path: outcome.detail.path, line: outcome.detail.first_line }
+      : edited && edited.kind !== 'deleted' && { path: edited.path },
+  );
   const noteworthy = $derived(
     stage === 'failed' ||
       stage === 'refused' ||
@@ -39,6 +46,7 @@
   const slim = $derived(grouped && !open && !['asking', 'questioning', 'delegating'].includes(stage));
 </script>
 
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <article
   class={[
     'card',
@@ -48,6 +56,8 @@
   data-tool={card.tool}
   data-state={card.state.type}
   data-status={outcome?.status}
+  data-waits={waitsForPerson(card)}
+  tabindex={waitsForPerson(card) ? -1 : undefined}
 >
   {#if card.state.type === 'asking'}
     <Prompt {id} {card} prompt={card.state.prompt} />
@@ -65,7 +75,7 @@
         {#if edited}<Counts file={edited} />{/if}
         <span class="facts push clip muted">
           {#if outcome}
-            {const summary = $derived(edited ? '' : outcome.summary)}
+            {const summary = $derived(edited ? '' : t.phrase(outcome.summary))}
             {#if stage === 'refused' || stage === 'interrupted'}
               <span class={{ bad: stage === 'refused' }}>{t.card.states[stage]}</span>
             {:else if slim}
@@ -84,14 +94,18 @@
       {#if changes?.total}
         <button class="link" onclick={() => view.undo({ type: 'call', call: id })}>{t.changes.undo}</button>
       {/if}
+      {#if file && !slim}<FileLink {...file} />{/if}
       {#if outcome}
         <IconButton icon="panel" label={t.card.openPanel} onclick={() => (view.panel = { tab: 'output', call: id })} />
       {/if}
     </div>
     {#if spelledOut}
-      <div class="intent part">
-        {#if card.intent.note}<p class="muted">{card.intent.note}</p>{/if}
-        <pre><Exact text={card.intent.target} multiline /></pre>
+      <div class="intent part row">
+        <div class="grow">
+          {#if card.intent.note}<p class="muted">{card.intent.note}</p>{/if}
+          <pre><Exact text={card.intent.target} multiline /></pre>
+        </div>
+        <CopyButton text={card.intent.target} label={t.card.copy} />
       </div>
     {/if}
     {#if card.state.type === 'snapshotting'}
@@ -175,8 +189,9 @@
     padding-block: 4px;
   }
   .intent {
+    align-items: baseline;
     max-height: 200px;
-    padding: 8px 12px;
+    padding: 4px 5px 6px 12px;
     overflow-y: auto;
   }
   .card :global(.part) {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { request, type Detail, type EntryId } from '../backend';
+  import FileLink from '../controls/FileLink.svelte';
   import Load from '../controls/Load.svelte';
   import Markdown from '../markdown/Markdown.svelte';
   import { view } from '../state/view.svelte';
@@ -31,7 +32,9 @@
     {#each detail.matches as match, index (index)}
       <p class="mono clip">
         <span class={{ muted: match.text !== null }}>
-          <Exact text={match.path} />{match.line === null ? '' : `:${match.line}`}
+          <FileLink path={match.path} line={match.line}>
+            <Exact text={match.path} />{match.line === null ? '' : `:${match.line}`}
+          </FileLink>
         </span>
         {#if match.text !== null}<Exact text={match.text.trim()} />{/if}
       </p>

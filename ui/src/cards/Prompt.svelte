@@ -38,7 +38,7 @@
 </script>
 
 <div role="group" aria-label={t.prompt.label}>
-  <Asking question={prompt.question} note={card.intent.note} tool={card.tool} />
+  <Asking question={t.phrase(prompt.question)} note={card.intent.note} tool={card.tool} />
   <div class="words"><Asked preview={prompt.preview} /></div>
   {#if prompt.preview.type === 'change'}
     {#key prompt}<Diff source={{ type: 'pending', call: id }} path={prompt.preview.file.path} />{/key}
@@ -61,7 +61,9 @@
   {#if rehearsal.value}
     {const { summary, lines, files, caveat } = $derived(rehearsal.value)}
     <section class="rehearsal" aria-label={t.prompt.rehearsal}>
-      <p class="row wrap"><strong>{t.prompt.rehearsal}</strong>{summary}<small>{t.prompt.rehearsalHint}</small></p>
+      <p class="row wrap">
+        <strong>{t.prompt.rehearsal}</strong>{t.phrase(summary)}<small>{t.prompt.rehearsalHint}</small>
+      </p>
       {#if caveat}<p class="warn">{caveat}</p>{/if}
       {#if lines.length}<Log {lines} failed={false} />{/if}
       <Files source={{ type: 'rehearsal', call: id }} {files} />

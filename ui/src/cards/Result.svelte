@@ -5,6 +5,7 @@
   import Files from '../diff/Files.svelte';
   import { attempt, view } from '../state/view.svelte';
   import { t } from '../strings';
+  import { denialOf } from './denial';
   import Detail from './Detail.svelte';
   import { gistOf } from './gist';
 
@@ -22,16 +23,19 @@
       ? { ...outcome.detail, lines: gistOf(outcome.detail.lines) }
       : outcome.detail,
   );
+  const denial = $derived(denialOf(outcome));
   let allFiles = $state.raw<FileChange[]>();
 
   const listAll = () => attempt(async () => (allFiles = await request({ type: 'list_changes', source })));
 </script>
 
 {#if open}
-  {#if outcome.detail.type !== 'none'}
+  {#if denial !== null}
+    <p class="part foot denial">{t.card.denied(denial)}</p>
+  {:else if outcome.detail.type !== 'none'}
     <div class="part"><Detail {id} {detail} failed={outcome.status === 'failed'} /></div>
   {:else if !changes?.total}
-    <p class="part foot">{outcome.summary}</p>
+    <p class="part foot">{t.phrase(outcome.summary)}</p>
   {/if}
   {#if edited}
     <div class="part"><Diff {source} path={edited.path} /></div>
@@ -61,6 +65,9 @@
 {/if}
 
 <style>
+  .denial {
+    overflow-wrap: anywhere;
+  }
   .files {
     padding-block: 4px;
   }

@@ -1,4 +1,4 @@
-<!-- @component What waits above the message box: a plan, several calls, tasks, background jobs. -->
+<!-- @component What waits above the message box: a plan, several calls, tasks, jobs, messages. -->
 <script lang="ts">
   import type { Mode } from '../backend';
   import { app } from '../state/app.svelte';
@@ -6,16 +6,20 @@
   import { perform, view, type PendingCall } from '../state/view.svelte';
   import { t } from '../strings';
   import Exact from '../text/Exact.svelte';
+  import Queue from './Queue.svelte';
   import Tasks from './Tasks.svelte';
 
   const { transcript }: { transcript: Transcript } = $props();
 
+  /** Subagents' calls too. */
   const pending = $derived(
-    transcript.entries.flatMap(({ id, body }): PendingCall[] =>
-      body.type === 'call' && body.card.state.type === 'asking'
-        ? [{ id, tool: body.card.tool, prompt: body.card.state.prompt }]
-        : [],
-    ),
+    [transcript, ...app.watched]
+      .flatMap(({ entries }) => entries)
+      .flatMap(({ id, body }): PendingCall[] =>
+        body.type === 'call' && body.card.state.type === 'asking'
+          ? [{ id, tool: body.card.tool, prompt: body.card.state.prompt }]
+          : [],
+      ),
   );
   const planned = $derived.by(() => {
     const { mode, activity } = transcript.conversation;
@@ -54,7 +58,7 @@
           <div class="row">
             <span class="muted">{job.id}</span>
             <code class="clip grow" title={job.command}><Exact text={job.command} /></code>
-            <span class="muted">{job.status}</span>
+            <span class="muted">{t.phrase(job.status)}</span>
             {#if job.running}
               <button
                 class="link"
@@ -71,6 +75,7 @@
     </ul>
   </details>
 {/if}
+{#if transcript.conversation.queued.length}<Queue {transcript} />{/if}
 
 <style>
   .note {

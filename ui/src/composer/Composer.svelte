@@ -1,38 +1,53 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import Icon from '../controls/Icon.svelte';
+  import IconButton from '../controls/IconButton.svelte';
   import { isEscape, isSend, takeFocus } from '../controls/keys';
   import Menu from '../controls/Menu.svelte';
+  import { run } from '../desktop/actions';
+  import { shownKeys, withModifier } from '../desktop/shortcuts';
   import { app } from '../state/app.svelte';
   import { perform, view } from '../state/view.svelte';
   import { t } from '../strings';
+  import { attach, paste } from './attach';
   import Bars from './Bars.svelte';
-  import Commands from './Commands.svelte';
   import { MODES } from './modes';
+  import { typedAt } from './suggest';
+  import Suggestions from './Suggestions.svelte';
 
   let sending = false;
-  let commands = $state<ReturnType<typeof Commands>>();
+  let suggestions = $state<ReturnType<typeof Suggestions>>();
+  let picker: HTMLInputElement;
 
-  const draft = $derived(app.drafts[app.draftKey] ?? '');
-  const typedCommand = $derived(/^\/(\S*)$/.exec(draft)?.[1]);
+  const draft = $derived(app.draft);
+  /** Where the person last typed, until they move away. */
+  let caret = $derived.by(() => (void draft, 0));
+  const typed = $derived(typedAt(draft.text, caret));
   const project = $derived(app.project?.path);
+  const busy = $derived(app.transcript?.busy ?? false);
+  const mustWait = $derived(busy && draft.attachments.length > 0);
+  const written = $derived(/\S/.test(draft.text));
   const model = $derived(app.project?.tour ? t.composer.scripted : app.overview?.model?.model);
   const modes = $derived(
     MODES.map((mode) => ({ ...t.modes[mode], checked: mode === app.mode, choose: () => app.setMode(mode) })),
   );
 
-  const setDraft = (text: string) => (app.drafts[app.draftKey] = text);
-
-  async function send() {
-    const text = draft;
-    if (!text.trim() || sending) return;
+  async function send(steer: boolean) {
+    if (!written || sending || mustWait) return;
     if (app.needsModel) {
       view.dialog = { type: 'setup' };
       return;
     }
     sending = true;
-    setDraft('');
+    const [from, { transcript }] = [draft, app];
+    const message = from.take();
+    const text = message.text.trim();
     view.messageBox?.focus();
-    if (!(await app.send(text.trim()))) setDraft(text + draft);
+    const sent = await (transcript?.busy
+      ? perform({ type: 'queue', conversation: transcript.id, message: { text, steer } })
+      : app.send(text, null, message.attachments));
+    // A first message has made its conversation by now.
+    if (!sent) (transcript ? from : app.draft).putBack(message);
     sending = false;
   }
 
@@ -40,16 +55,33 @@
     if (app.transcript?.busy) void perform({ type: 'stop', conversation: app.transcript.id });
   }
 
-  function chooseCommand(name: string) {
-    setDraft(`/${name} `);
+  async function complete(word: string) {
+    if (!typed) return;
+    const before = `${draft.text.slice(0, typed.start)}${word} `;
+    draft.text = before + draft.text.slice(typed.start + 1 + typed.word.length).replace(/^ /, '');
+    caret = before.length;
     view.messageBox?.focus();
+    await tick();
+    view.messageBox?.setSelectionRange(before.length, before.length);
   }
 
   function onkeydown(event: KeyboardEvent) {
-    if (commands?.takeKey(event)) return event.preventDefault();
+    if (suggestions?.takeKey(event)) return event.preventDefault();
+    if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(event.key)) caret = 0;
     if (!isSend(event)) return;
     event.preventDefault();
-    void send();
+    void send(withModifier(event));
+  }
+
+  async function attachPicked() {
+    await attach(draft, [...(picker.files ?? [])]);
+    picker.value = '';
+    view.messageBox?.focus();
+  }
+
+  function detach(at: number) {
+    draft.attachments = draft.attachments.toSpliced(at, 1);
+    view.messageBox?.focus();
   }
 </script>
 
@@ -58,35 +90,49 @@
 <div class="column stack">
   {#if app.transcript}<Bars transcript={app.transcript} />{/if}
   <div class="composer">
-    {#if project && typedCommand !== undefined}<Commands
-        bind:this={commands}
-        {project}
-        typed={typedCommand}
-        choose={chooseCommand}
-      />{/if}
+    {#if project && typed}
+      {#key typed.sign}<Suggestions bind:this={suggestions} {project} {typed} {complete} />{/key}
+    {/if}
+    {#if draft.attachments.length}
+      <div class="attachments row wrap">
+        {#each draft.attachments as { name }, at (at)}
+          <button class="chip" aria-label={t.composer.detach(name)} onclick={() => detach(at)}>
+            <span class="clip">{name}</span><Icon name="cross" size={10} />
+          </button>
+        {/each}
+        {#if mustWait}<small role="status">{t.composer.attachmentsWait}</small>{/if}
+      </div>
+    {/if}
     <!-- A hidden copy of the text gives the box its height, with no measuring on each key. -->
-    <div class="text" data-copy={draft.slice(0, 4000)}>
+    <div class="text" data-copy={draft.text.slice(0, 4000)}>
       <textarea
         aria-label={t.composer.label}
-        placeholder={t.composer.placeholder}
+        aria-controls={suggestions?.selectedId() && 'suggestions'}
+        aria-activedescendant={suggestions?.selectedId()}
+        placeholder={busy ? t.composer.placeholderAtWork : t.composer.placeholder}
         rows="1"
         bind:this={view.messageBox}
-        bind:value={() => draft, setDraft}
+        bind:value={() => draft.text, (text) => (draft.text = text)}
+        oninput={({ currentTarget }) => (caret = currentTarget.selectionStart)}
+        onpointerdown={() => (caret = 0)}
+        onpaste={(event) => paste(draft, event)}
         {onkeydown}
         {@attach takeFocus}></textarea>
     </div>
-    <div class="row">
+    <div class="controls row">
+      <input type="file" multiple hidden bind:this={picker} onchange={attachPicked} />
+      <IconButton icon="clip" label={t.composer.attach} onclick={() => picker.click()} />
       <Menu label={t.composer.mode(t.modes[app.mode].name)} items={modes} class="chip" upward>
         <span class={['clip', { bad: app.mode === 'bypass' }]}>{t.modes[app.mode].name}</span>
       </Menu>
       <button
         class="chip model"
         aria-label={t.composer.model(model ?? t.composer.noModel)}
-        onclick={() => (view.dialog = { type: 'setup' })}
+        onclick={() => run('model')}
       >
         <span class="clip">{model ?? t.composer.model(t.composer.noModel)}</span><Icon name="down" size={12} />
       </button>
-      {#if app.transcript?.busy}
+      {#if busy}
         <button
           class="button push"
           title={t.composer.stopHint}
@@ -97,8 +143,16 @@
         >
           <Icon name="stop" size={12} />{t.composer.stop}
         </button>
+        {#if written && !mustWait}
+          <button class="button" title={t.composer.steerHint(shownKeys('Enter'))} onclick={() => send(true)}>
+            {t.composer.steer}
+          </button>
+          <button class="button primary" title={t.composer.queueHint} onclick={() => send(false)}>
+            {t.composer.queue}
+          </button>
+        {/if}
       {:else}
-        <button class="button primary push" disabled={!draft.trim()} onclick={send}>{t.composer.send}</button>
+        <button class="button primary push" disabled={!written} onclick={() => send(false)}>{t.composer.send}</button>
       {/if}
     </div>
   </div>
@@ -151,6 +205,16 @@
   textarea:placeholder-shown {
     overflow: hidden;
     white-space: nowrap;
+  }
+  .attachments {
+    gap: 6px;
+    max-height: 16vh;
+    padding-top: 10px;
+    overflow-y: auto;
+  }
+  .controls {
+    gap: 6px;
+    margin-left: -4px;
   }
   .model {
     min-width: 0;

@@ -17,7 +17,8 @@
     items: MenuItem[];
     class: string;
     upward?: boolean;
-    children: Snippet;
+    /** With none, the menu is a short one behind an icon at the end of a row. */
+    children?: Snippet;
   }
   const { label, items, class: look, upward = false, children }: Props = $props();
 
@@ -61,11 +62,11 @@
     bind:this={trigger}
     onclick={() => (open = !open)}
   >
-    {@render children()}<Icon name="down" size={12} />
+    {#if children}{@render children()}<Icon name="down" size={12} />{:else}<Icon name="more" />{/if}
   </button>
   {#if open}
     <div
-      class={['menu box', { upward }]}
+      class={['menu box', { upward, short: !children }]}
       role="menu"
       aria-label={label}
       tabindex="-1"
@@ -110,6 +111,12 @@
     padding: 4px;
     overflow-y: auto;
     box-shadow: var(--shadow);
+  }
+  .short {
+    right: 0;
+    left: auto;
+    width: 210px;
+    font-size: 13.5px;
   }
   .upward {
     top: auto;

@@ -31,7 +31,7 @@
       <li>
         <label class="row">
           <input type="checkbox" checked={!unticked.has(id)} onchange={() => unticked.delete(id) || unticked.add(id)} />
-          <strong class="grow">{prompt.question}</strong><small>{tool}</small>
+          <strong class="grow">{t.phrase(prompt.question)}</strong><small>{tool}</small>
         </label>
         <div>
           <Asked preview={prompt.preview} />

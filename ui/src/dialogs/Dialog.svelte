@@ -4,7 +4,13 @@
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
 
-  const { title, children }: { title: string; children: Snippet } = $props();
+  interface Props {
+    title: string;
+    /** Hangs from the top, so that it stays still while its height changes. */
+    high?: boolean;
+    children: Snippet;
+  }
+  const { title, high = false, children }: Props = $props();
 
   const close = () => (view.dialog = null);
 
@@ -12,7 +18,9 @@
     const opener = document.activeElement;
     dialog.showModal();
     // Not a button: a key that was meant for something else must not press one.
-    dialog.focus();
+    const field = dialog.querySelector<HTMLInputElement>('input[data-first]');
+    (field ?? dialog).focus();
+    field?.select();
     return () => {
       dialog.close();
       (opener instanceof HTMLElement && opener.isConnected ? opener : view.messageBox)?.focus();
@@ -20,7 +28,7 @@
   }
 </script>
 
-<dialog aria-label={title} tabindex="-1" oncancel={close} {@attach showModal}>
+<dialog class={{ high }} aria-label={title} tabindex="-1" oncancel={close} {@attach showModal}>
   <div class="row">
     <h2 class="grow">{title}</h2>
     <IconButton icon="cross" label={t.close} onclick={close} />
@@ -41,6 +49,9 @@
     box-shadow: var(--shadow);
     overflow-wrap: anywhere;
     scroll-padding-bottom: 140px;
+  }
+  .high {
+    margin-top: 12vh;
   }
   dialog[open] {
     display: flex;

@@ -4,8 +4,11 @@
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
   import AnswerDialog from './AnswerDialog.svelte';
+  import { findCommands, findConversations, modelFinder } from './choices';
   import ConfirmDialog from './ConfirmDialog.svelte';
   import Dialog from './Dialog.svelte';
+  import Picker from './Picker.svelte';
+  import RenameDialog from './RenameDialog.svelte';
   import UndoDialog from './UndoDialog.svelte';
 
   function finishSetup() {
@@ -22,7 +25,15 @@
     <UndoDialog scope={dialog.scope} afterwards={dialog.afterwards} />
   {:else if dialog.type === 'answer'}
     <AnswerDialog calls={dialog.calls} />
-  {:else}
+  {:else if dialog.type === 'palette'}
+    <Picker title={t.picker.commands} hint={t.picker.commandsHint} find={findCommands} />
+  {:else if dialog.type === 'search'}
+    <Picker title={t.picker.search} hint={t.picker.searchHint} find={findConversations} />
+  {:else if dialog.type === 'models'}
+    <Picker title={t.picker.models} hint={t.picker.modelsHint} find={modelFinder()} />
+  {:else if dialog.type === 'rename'}
+    <RenameDialog conversation={dialog.conversation} />
+  {:else if dialog.type === 'confirm'}
     <ConfirmDialog confirmation={dialog} />
   {/if}
 {/each}

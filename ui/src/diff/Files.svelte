@@ -1,6 +1,7 @@
 <!-- @component Changed files, each of which unfolds to its diff. -->
 <script lang="ts">
   import type { ChangeSource, FileChange } from '../backend';
+  import FileLink from '../controls/FileLink.svelte';
   import Icon from '../controls/Icon.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
@@ -27,6 +28,7 @@
       <button class="link" onclick={() => view.undo({ type: 'file', call: source.call, path: file.path })}>
         {t.changes.undoFile}
       </button>
+      {#if file.kind !== 'deleted'}<FileLink path={file.path} />{/if}
     {/if}
   </div>
   {#if open}<Diff {source} path={file.path} />{/if}
@@ -37,7 +39,8 @@
 
 <style>
   .file {
-    padding: 4px 12px;
+    min-height: 27px;
+    padding: 0 5px 0 12px;
     font-size: 12.5px;
   }
 </style>

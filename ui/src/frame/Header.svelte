@@ -1,10 +1,16 @@
 <script lang="ts">
   import IconButton from '../controls/IconButton.svelte';
+  import Menu from '../controls/Menu.svelte';
+  import { actions, run } from '../desktop/actions';
   import { app } from '../state/app.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
 
   const conversation = $derived(view.page === 'conversation' ? app.transcript?.conversation : undefined);
+  const items = (['rename', 'export', 'delete'] as const).map((id) => ({
+    name: actions[id].name,
+    choose: () => run(id),
+  }));
 </script>
 
 <header class="row">
@@ -19,6 +25,7 @@
         {t.meter(conversation.meter)}
       </button>
     {/if}
+    <div class="more"><Menu label={t.menus.conversation} {items} class="icon-button" /></div>
     {#if !view.panel}
       <IconButton
         icon="panel"
@@ -26,7 +33,7 @@
         onclick={() => (view.panel = { tab: 'changes', call: null })}
       />
     {/if}
-    <span class="spoken" role="status">{t.activity[conversation.activity.type]}</span>
+    <span class="spoken" role="status">{t.activity[app.attention.statusOf(conversation)]}</span>
   {/if}
 </header>
 
@@ -45,6 +52,9 @@
   .meter:hover {
     background: var(--hover);
     color: var(--ink);
+  }
+  .more {
+    flex: none;
   }
   h1 {
     min-width: 35%;

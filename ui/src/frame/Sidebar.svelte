@@ -1,13 +1,15 @@
 <script lang="ts">
-  import { tick } from 'svelte';
-  import type { Conversation, Project } from '../backend';
+  import type { Project } from '../backend';
   import Icon from '../controls/Icon.svelte';
   import IconButton from '../controls/IconButton.svelte';
   import Menu from '../controls/Menu.svelte';
+  import { actions, askToDelete, goTo, run, titleOf } from '../desktop/actions';
+  import { shownKeys } from '../desktop/shortcuts';
   import { app } from '../state/app.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
   import { byDay } from './days';
+  import StatusMark from './StatusMark.svelte';
 
   const { project }: { project: Project } = $props();
 
@@ -25,15 +27,9 @@
     { name: t.welcome.tour, choose: () => app.startTour() },
   ]);
 
-  async function show(conversation: Conversation | null) {
-    app.show(conversation);
-    await tick();
-    view.messageBox?.focus();
-  }
-
-  function askToDelete(id: number, title: string) {
-    view.confirm({ ...t.deleting, hint: t.deleting.hint(title), confirm: () => app.delete(id) });
-  }
+  const elsewhere = $derived(
+    [...app.attention.live.values()].filter((each) => each.project !== project.path && app.names[each.project]),
+  );
 </script>
 
 <nav aria-label={t.sidebar.label}>
@@ -43,31 +39,45 @@
     </Menu>
     {#if project.branch}<code class="clip muted" title={t.sidebar.branch(project.branch)}>{project.branch}</code>{/if}
   </div>
-  <button class="item row" onclick={() => show(null)}><Icon name="plus" />{t.sidebar.new}</button>
+  <button class="item row" title={shownKeys(actions.new.keys)} onclick={() => run('new')}>
+    <Icon name="plus" />{t.sidebar.new}
+  </button>
+  <button class="item row" title={shownKeys(actions.search.keys)} onclick={() => run('search')}>
+    <Icon name="search" />{t.sidebar.search}
+  </button>
+
+  {#if elsewhere.length}
+    <section class="elsewhere" aria-label={t.sidebar.elsewhere}>
+      <h2>{t.sidebar.elsewhere}</h2>
+      {#each elsewhere as conversation (conversation.id)}
+        <button class="item row" title={titleOf(conversation)} onclick={() => goTo(conversation)}>
+          <span class="grow">
+            <span class="clip">{titleOf(conversation)}</span>
+            <small class="clip">{app.names[conversation.project]}</small>
+          </span>
+          <StatusMark {conversation} />
+        </button>
+      {/each}
+    </section>
+  {/if}
 
   <section aria-label={t.sidebar.conversations}>
     {#each byDay(app.conversations.slice(0, shown)) as [day, conversations] (day)}
       <h2>{day}</h2>
       {#each conversations as conversation (conversation.id)}
-        {const title = $derived(conversation.title || t.sidebar.new)}
-        {const activity = $derived(conversation.activity.type)}
+        {const title = $derived(titleOf(conversation))}
         <div class="conversation">
           <button
             class="item row"
             aria-current={view.page === 'conversation' && app.transcript?.id === conversation.id}
             {title}
-            onclick={() => show(conversation)}
+            onclick={() => goTo(conversation)}
           >
             <span class="clip grow">{title}</span>
-            {#if activity !== 'idle'}<span class="dot {activity}" role="img" aria-label={t.activity[activity]}
-              ></span>{/if}
+            <StatusMark {conversation} />
           </button>
           <span class="delete">
-            <IconButton
-              icon="trash"
-              label={t.sidebar.delete(title)}
-              onclick={() => askToDelete(conversation.id, title)}
-            />
+            <IconButton icon="trash" label={t.sidebar.delete(title)} onclick={() => askToDelete(conversation)} />
           </span>
         </div>
       {/each}
@@ -79,7 +89,7 @@
     {/if}
   </section>
 
-  {#each ['tools', 'permissions', 'settings'] as const as page (page)}
+  {#each ['tools', 'evals', 'permissions', 'settings'] as const as page (page)}
     <button class="item" aria-current={view.page === page} onclick={() => view.go(page)}>{t.pages[page]}</button>
   {/each}
 </nav>
@@ -108,6 +118,20 @@
     flex: 1;
     margin-block: 4px;
     overflow-y: auto;
+  }
+  .elsewhere {
+    flex: none;
+    max-height: 28vh;
+    margin-bottom: -4px;
+    padding-bottom: 6px;
+    border-bottom: 1px solid var(--line);
+  }
+  .elsewhere .item {
+    height: 44px;
+    line-height: 1.3;
+  }
+  .elsewhere .clip {
+    display: block;
   }
   h2,
   p {
@@ -149,24 +173,5 @@
   }
   .conversation:is(:hover, :focus-within) .item {
     padding-right: 32px;
-  }
-  .dot {
-    flex: none;
-    width: 8px;
-    height: 8px;
-    border: 2px solid var(--accent);
-    border-radius: 50%;
-  }
-  .asking {
-    border: 0;
-    background: var(--warn-edge);
-  }
-  .retrying {
-    border-color: var(--warn-edge);
-  }
-  .failed {
-    border: 0;
-    border-radius: 1px;
-    background: var(--bad);
   }
 </style>

@@ -9,7 +9,7 @@ export function byDay(conversations: Conversation[]): [string, Conversation[]][]
   const days = new Map<string, Conversation[]>();
   for (const conversation of conversations) {
     const date = new Date(conversation.updated);
-    const name = (names[date.toDateString()] ??= t.sidebar.day(date));
+    const name = (names[date.toDateString()] ??= t.day(date));
     days.set(name, [...(days.get(name) ?? []), conversation]);
   }
   return [...days];

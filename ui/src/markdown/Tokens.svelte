@@ -1,10 +1,12 @@
 <!-- @component Draws the lexer's tokens as elements. Nothing here becomes HTML, and nothing is fetched. -->
 <script lang="ts">
   import type { MarkedToken, Token } from 'marked';
+  import FileLink from '../controls/FileLink.svelte';
   import { t } from '../strings';
   import Fence from './Fence.svelte';
   import { decodeEntities } from './lex';
   import Link from './Link.svelte';
+  import { fileIn } from './mention';
   import Tokens from './Tokens.svelte';
 
   const { tokens }: { tokens: Token[] } = $props();
@@ -16,7 +18,9 @@
   {:else if token.type === 'paragraph'}
     <p><Tokens tokens={token.tokens} /></p>
   {:else if token.type === 'codespan'}
-    <code>{token.text}</code>
+    {const code = $derived(token.text)}
+    {const file = $derived(fileIn(code))}
+    {#if file}<FileLink {...file}><code>{code}</code></FileLink>{:else}<code>{code}</code>{/if}
   {:else if token.type === 'strong' || token.type === 'em' || token.type === 'del' || token.type === 'blockquote'}
     <svelte:element this={token.type}><Tokens tokens={token.tokens} /></svelte:element>
   {:else if token.type === 'heading'}

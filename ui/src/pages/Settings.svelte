@@ -1,8 +1,9 @@
 <script lang="ts">
   import { request } from '../backend';
   import Load from '../controls/Load.svelte';
+  import { zoom, ZOOMS } from '../desktop/zoom.svelte';
   import { perform, view } from '../state/view.svelte';
-  import { t } from '../strings';
+  import { chooseLanguage, chosenLanguage, LANGUAGES, t } from '../strings';
   import ProviderSetup from './ProviderSetup.svelte';
 
   function askToClear(reload: () => void) {
@@ -18,6 +19,25 @@
 <section class="stack">
   <h2>{t.settings.model}</h2>
   <ProviderSetup />
+</section>
+
+<section class="stack">
+  <h2>{t.settings.appearance}</h2>
+  <div class="row">
+    <label class="field grow">
+      {t.settings.language}
+      <select bind:value={() => chosenLanguage, chooseLanguage}>
+        <option value="">{t.settings.system}</option>
+        {#each Object.entries(LANGUAGES) as [value, name] (value)}<option {value} lang={value}>{name}</option>{/each}
+      </select>
+    </label>
+    <label class="field grow">
+      {t.settings.zoom}
+      <select bind:value={zoom.percent}>
+        {#each ZOOMS as value (value)}<option {value}>{value}%</option>{/each}
+      </select>
+    </label>
+  </div>
 </section>
 
 <section class="stack">

@@ -1,6 +1,7 @@
 <!-- @component Everything that a conversation has changed, a file at a time. -->
 <script lang="ts">
   import { request } from '../backend';
+  import FileLink from '../controls/FileLink.svelte';
   import Lines from '../controls/Lines.svelte';
   import Load from '../controls/Load.svelte';
   import Counts from '../diff/Counts.svelte';
@@ -30,6 +31,7 @@
         <button class="chip" aria-pressed={view.sideBySide} onclick={() => (view.sideBySide = true)}>
           {t.panel.split}
         </button>
+        <FileLink {path} />
       </div>
       <div class="files">
         <Lines label={t.panel.files} count={files.length} at={(index) => files[index]}>

@@ -88,15 +88,15 @@
     align-items: center;
     justify-content: space-between;
     height: 45px;
-    padding-inline: 14px 10px;
+    padding-inline: 8px 10px;
     border-bottom: 1px solid var(--line);
   }
   [role='tablist'] {
     display: flex;
-    gap: 13px;
     height: 100%;
   }
   [role='tab'] {
+    padding-inline: 6px;
     color: var(--muted);
     font-size: 13px;
     font-weight: 500;

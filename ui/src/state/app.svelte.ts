@@ -1,7 +1,9 @@
-// The open project and its conversations.
+// The project on screen and its conversations.
 
+import { untrack } from 'svelte';
 import { messageOf, onEvents, request } from '../backend';
 import type {
+  Attachment,
   Conversation,
   EntryId,
   Mode,
@@ -12,13 +14,23 @@ import type {
   Project,
 } from '../backend';
 import { t } from '../strings';
+import { Attention } from './attention.svelte';
+import { Draft } from './draft.svelte';
 import { paced } from './pace';
 import { feedTerminals } from './terminals';
 import { Transcript } from './transcript.svelte';
-import { attempt, perform, view } from './view.svelte';
+import { attempt, perform, view, type Page } from './view.svelte';
 
 /** Outlives a reload of the page, and not a restart. */
-const SHOWN = 'shown conversation';
+const SHOWN = 'shown';
+
+interface Shown {
+  folder?: string;
+  /** The other open projects. */
+  others?: string[];
+  conversation?: number;
+  page?: Page;
+}
 
 const pagesOf = (conversation: number) => (before: EntryId | null) =>
   request({ type: 'read_transcript', conversation, before });
@@ -31,13 +43,22 @@ class App {
   conversations = $state.raw<Conversation[]>([]);
   /** Null until the first message of a new conversation is sent. */
   transcript = $state.raw<Transcript | null>(null);
-  /** Unsent text, by conversation id, or by folder for a new conversation. */
-  drafts = $state<Record<string, string>>({});
   /** Goes up whenever the project's MCP servers or their tools may have changed. */
   serverRevision = $state(0);
 
   /** Conversations that are drawn inside a card or a page. */
-  #watched: Transcript<null>[] = [];
+  watched = $state.raw<Transcript<null>[]>([]);
+  /** The name of each project that this window has opened, by its path. */
+  names = $state<Record<string, string>>({});
+  readonly attention = new Attention(({ title, project }, status) => {
+    const name = this.names[project];
+    if (name) void request({ type: 'notify', title: `${title} · ${name}`, body: t.activity[status] });
+  });
+
+  /** By conversation id, or by folder for a new conversation. */
+  #drafts: Record<string, Draft> = {};
+  /** The conversation to come back to in each project. */
+  #lastShown: Record<string, number | undefined> = {};
   #newMode = $state<Mode>('ask');
   #listening = false;
   /** Events that came while a project opens, which may be newer than the reply. */
@@ -47,8 +68,8 @@ class App {
     return this.transcript?.conversation.mode ?? this.#newMode;
   }
 
-  get draftKey(): string {
-    return String(this.transcript?.id ?? this.project?.path);
+  get draft(): Draft {
+    return this.#draftOf(String(this.transcript?.id ?? this.project?.path));
   }
 
   get needsModel(): boolean {
@@ -61,10 +82,12 @@ class App {
       this.#listening = true;
       this.overview = await request({ type: 'overview' });
       this.startError = null;
-      const shown = JSON.parse(sessionStorage.getItem(SHOWN) ?? '{}') as { folder?: string; conversation?: number };
+      const shown = JSON.parse(sessionStorage.getItem(SHOWN) ?? '{}') as Shown;
       const folder = shown.folder ?? this.overview.folder;
-      if (folder) await this.openFolder(folder);
+      for (const each of [...(shown.others ?? []), ...(folder ? [folder] : [])]) await this.openFolder(each);
       this.show(this.conversations.find(({ id }) => id === shown.conversation) ?? null);
+      view.go(shown.page ?? 'conversation');
+      addEventListener('pagehide', () => sessionStorage.setItem(SHOWN, JSON.stringify(this.#shown())));
       this.started = true;
     } catch (error) {
       this.startError = messageOf(error);
@@ -97,7 +120,7 @@ class App {
   show(conversation: Conversation | null): void {
     view.go('conversation');
     if (conversation && conversation.id === this.transcript?.id) return;
-    sessionStorage.setItem(SHOWN, JSON.stringify({ folder: this.project?.path, conversation: conversation?.id }));
+    if (this.project) this.#lastShown[this.project.path] = conversation?.id;
     view.panel = null;
     this.#newMode = this.project?.mode ?? 'ask';
     this.transcript = conversation && new Transcript(conversation.id, conversation, pagesOf(conversation.id));
@@ -106,21 +129,21 @@ class App {
 
   watch(conversation: number): Transcript<null> {
     const transcript = new Transcript<null>(conversation, null, pagesOf(conversation));
-    this.#watched.push(transcript);
+    this.watched = [...untrack(() => this.watched), transcript];
     void transcript.load();
     return transcript;
   }
 
   unwatch(transcript: Transcript<null>): void {
-    this.#watched = this.#watched.filter((other) => other !== transcript);
+    this.watched = untrack(() => this.watched).filter((other) => other !== transcript);
   }
 
-  send(text: string, replacing: EntryId | null = null): Promise<boolean> {
+  send(text: string, replacing: EntryId | null = null, attachments: Attachment[] = []): Promise<boolean> {
     return attempt(async () => {
       const transcript = this.transcript;
       if (transcript) transcript.following = true;
       const conversation = transcript?.id ?? (await this.#create());
-      await request({ type: 'send', conversation, text, replacing });
+      await request({ type: 'send', conversation, text, replacing, attachments });
     });
   }
 
@@ -137,6 +160,8 @@ class App {
   async delete(conversation: number): Promise<void> {
     if (!(await perform({ type: 'delete_conversation', conversation }))) return;
     this.conversations = this.conversations.filter(({ id }) => id !== conversation);
+    this.attention.live.delete(conversation);
+    this.#draftOf(String(conversation)).take();
     if (this.transcript?.id === conversation) this.show(null);
   }
 
@@ -149,6 +174,17 @@ class App {
     this.show(null);
   }
 
+  #draftOf(key: string): Draft {
+    // The tour's conversations go when Belay quits, and their ids are used again.
+    return (this.#drafts[key] ??= new Draft(this.project?.tour ? null : key));
+  }
+
+  #shown(): Shown {
+    const folder = this.project?.path;
+    const others = Object.keys(this.names).filter((path) => path !== folder);
+    return { folder, others, conversation: this.transcript?.id, page: view.page };
+  }
+
   async #create(): Promise<number> {
     const project = this.project?.path ?? '';
     const conversation = await request({ type: 'new_conversation', project, mode: this.#newMode });
@@ -156,8 +192,7 @@ class App {
       this.#list(conversation);
       this.show(conversation);
       // What was typed meanwhile belongs to the conversation that now exists.
-      this.drafts[this.draftKey] = this.drafts[project] ?? '';
-      this.drafts[project] = '';
+      this.draft.putBack(this.#draftOf(project).take());
     }
     return conversation.id;
   }
@@ -171,8 +206,10 @@ class App {
       const same = project.path === this.project?.path;
       this.project = project;
       this.conversations = conversations;
+      this.names[project.path] = project.name;
       for (const event of held) this.#applyToProject(event);
-      if (!same) this.show(null);
+      for (const conversation of this.conversations) this.attention.update(conversation);
+      if (!same) this.show(this.conversations.find(({ id }) => id === this.#lastShown[project.path]) ?? null);
     } finally {
       if (this.#held === held) this.#held = null;
     }
@@ -202,9 +239,10 @@ class App {
   #apply(event: NumberedEvent): void {
     this.#held?.push(event);
     this.#applyToProject(event);
-    const transcripts = [this.transcript, ...this.#watched];
+    const transcripts = [this.transcript, ...this.watched];
     for (const transcript of transcripts) transcript?.apply(event);
     feedTerminals(event);
+    this.attention.apply(event);
     if (event.type === 'quit_asked') {
       view.confirm({ ...t.quitting, commands: event.running, confirm: () => perform({ type: 'quit' }) });
     } else if (event.type === 'missed') {

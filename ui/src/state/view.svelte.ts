@@ -2,9 +2,9 @@
 
 import { SvelteMap, SvelteSet } from 'svelte/reactivity';
 import { messageOf, request } from '../backend';
-import type { EntryId, Prompt, Request, UndoScope, WindowRequest } from '../backend';
+import type { Conversation, EntryId, Prompt, Request, UndoScope, WindowRequest } from '../backend';
 
-export type Page = 'conversation' | 'tools' | 'permissions' | 'settings';
+export type Page = 'conversation' | 'tools' | 'evals' | 'permissions' | 'settings';
 
 export interface Panel {
   tab: 'output' | 'model' | 'changes' | 'context';
@@ -28,7 +28,8 @@ export interface Confirmation {
 }
 
 type Dialog =
-  | { type: 'setup' }
+  | { type: 'setup' | 'palette' | 'search' | 'models' }
+  | { type: 'rename'; conversation: Conversation }
   | { type: 'undo'; scope: UndoScope; afterwards?: () => void }
   | { type: 'answer'; calls: PendingCall[] }
   | ({ type: 'confirm' } & Confirmation);

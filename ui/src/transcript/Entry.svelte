@@ -1,6 +1,7 @@
 <!-- @component Any entry but a call or a message of the person's. -->
 <script lang="ts">
   import type { Entry } from '../backend';
+  import CopyButton from '../controls/CopyButton.svelte';
   import Icon from '../controls/Icon.svelte';
   import Markdown from '../markdown/Markdown.svelte';
   import { conversationOf } from '../state/entries';
@@ -16,7 +17,10 @@
 </script>
 
 {#if body.type === 'text'}
-  <Markdown text={body.text} />
+  <div class="reply">
+    <Markdown text={body.text} />
+    <span class="copy box"><CopyButton text={body.text} label={t.transcript.copyReply} /></span>
+  </div>
 {:else if body.type === 'thinking'}
   <button class="row muted" aria-expanded={open} onclick={() => view.unfolded.set(id, !open)}>
     <Icon name={open ? 'down' : 'right'} size={12} />{t.transcript.thinking}
@@ -39,6 +43,20 @@
   button {
     gap: 5px;
     font-size: 13px;
+  }
+  .reply {
+    position: relative;
+  }
+  .copy {
+    position: absolute;
+    right: 0;
+    bottom: -4px;
+    display: flex;
+    border-radius: 7px;
+    overflow: visible;
+  }
+  .reply:not(:hover, :focus-within) .copy {
+    opacity: 0;
   }
   .compacted {
     width: 100%;

@@ -9,6 +9,8 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
 
   interface Props {
     rows: Row[];
+    /** Such a row is only hidden when far away, so that what was typed into it stays. */
+    isKept: (row: Row) => boolean;
     following: boolean;
     /** Rows are arriving. */
     live: boolean;
@@ -17,7 +19,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
     row: Snippet<[Row]>;
     footer: Snippet;
   }
-  let { rows, following = $bindable(), live, onstart, row, footer }: Props = $props();
+  let { rows, isKept, following = $bindable(), live, onstart, row, footer }: Props = $props();
 
   const GUESSED_HEIGHT = 64;
   const SPARE_PIXELS = 700;
@@ -57,6 +59,8 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
   const viewTop = $derived(heldTop === undefined ? total - viewport : heldTop + anchor.offset);
   const first = $derived(indexAt(viewTop - SPARE_PIXELS));
   const end = $derived(Math.min(rows.length, indexAt(viewTop + viewport + SPARE_PIXELS) + 1));
+  const near = $derived(rows.slice(first, end));
+  const drawn = $derived([...rows.slice(0, first).filter(isKept), ...near, ...rows.slice(end).filter(isKept)]);
 
   const distanceToEnd = (element: HTMLElement) => element.scrollHeight - element.clientHeight - element.scrollTop;
 
@@ -86,7 +90,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
   function settle() {
     if (!scroller || !list) return;
     let changed = false;
-    for (const element of list.querySelectorAll<HTMLElement>(':scope > [data-key]')) {
+    for (const element of list.querySelectorAll<HTMLElement>(':scope > [data-key]:not([hidden])')) {
       const key = element.dataset.key ?? '';
       const { height } = element.getBoundingClientRect();
       changed ||= heights.get(key) !== height;
@@ -168,8 +172,8 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
   >
     <div class="column" bind:this={list} {@attach watchSize}>
       <div style:height="{tops[first]}px"></div>
-      {#each rows.slice(first, end) as shown (shown.key)}
-        <div class="entry" data-key={shown.key}>{@render row(shown)}</div>
+      {#each drawn as shown (shown.key)}
+        <div class="entry" data-key={shown.key} hidden={!near.includes(shown)}>{@render row(shown)}</div>
       {/each}
       <div style:height="{total - (tops[end] ?? total)}px"></div>
       {@render footer()}
@@ -197,7 +201,7 @@ or holds one row still. WebKit has no scroll anchoring of its own, so both are d
     max-width: calc(var(--column) - 20px);
     padding: 12px 10px 6px;
   }
-  .entry {
+  .entry:not([hidden]) {
     display: flow-root;
     padding-block: 5px;
   }

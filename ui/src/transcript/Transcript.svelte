@@ -1,13 +1,14 @@
 <script lang="ts">
   import { messageOf } from '../backend';
   import Calls from '../cards/Calls.svelte';
+  import { waitsForPerson } from '../cards/stage';
   import Failure from '../controls/Failure.svelte';
   import Icon from '../controls/Icon.svelte';
   import type { Transcript } from '../state/transcript.svelte';
   import { perform, view } from '../state/view.svelte';
   import { t } from '../strings';
   import Entry from './Entry.svelte';
-  import { rowsOf } from './rows';
+  import { rowsOf, type Row } from './rows';
   import Scroller from './Scroller.svelte';
   import UserMessage from './UserMessage.svelte';
 
@@ -16,6 +17,11 @@
   const busy = $derived(transcript.busy);
   const rows = $derived(rowsOf(transcript.entries, busy));
   const activity = $derived(transcript.conversation.activity);
+
+  /** It may hold a half-filled form, or a subagent's. */
+  const isKept = (row: Row) =>
+    row.type === 'calls' &&
+    row.calls.some(({ body: { card } }) => waitsForPerson(card) || card.state.type === 'delegating');
 
   function retry() {
     transcript.following = true;
@@ -26,11 +32,11 @@
 {#if transcript.error}
   <div class="column status"><Failure message={transcript.error} retry={() => transcript.load()} /></div>
 {/if}
-<Scroller {rows} live={busy} bind:following={transcript.following} onstart={() => transcript.loadEarlier()}>
+<Scroller {rows} {isKept} live={busy} bind:following={transcript.following} onstart={() => transcript.loadEarlier()}>
   {#snippet row(row)}
     <svelte:boundary>
       {#if row.type === 'entry' && row.entry.body.type === 'user'}
-        <UserMessage {transcript} id={row.entry.id} text={row.entry.body.text} branches={row.entry.body.branches} />
+        <UserMessage {transcript} id={row.entry.id} {...row.entry.body} />
       {:else if row.type === 'entry'}
         <Entry entry={row.entry} />
       {:else if row.type === 'calls'}

@@ -1,5 +1,7 @@
 <script lang="ts">
   import type { EntryId } from '../backend';
+  import CopyButton from '../controls/CopyButton.svelte';
+  import Icon from '../controls/Icon.svelte';
   import IconButton from '../controls/IconButton.svelte';
   import { isSend, onEscape } from '../controls/keys';
   import { app } from '../state/app.svelte';
@@ -8,8 +10,14 @@
   import { t } from '../strings';
   import { tick } from 'svelte';
 
-  const { transcript, id, text, branches }: { transcript: Transcript; id: EntryId; text: string; branches: EntryId[] } =
-    $props();
+  interface Props {
+    transcript: Transcript;
+    id: EntryId;
+    text: string;
+    attachments: string[];
+    branches: EntryId[];
+  }
+  const { transcript, id, text, attachments, branches }: Props = $props();
 
   const REWINDS = ['both', 'conversation', 'files'] as const;
   let rewind = $state<(typeof REWINDS)[number]>('both');
@@ -77,10 +85,18 @@
 {:else}
   <div class="message">
     <span class="edit">
+      <CopyButton {text} label={t.transcript.copyMessage} />
       <IconButton icon="pencil" label={t.transcript.edit} disabled={transcript.busy} onclick={edit} />
     </span>
     <p>{text}</p>
   </div>
+  {#if attachments.length}
+    <div class="attachments">
+      {#each attachments as name, index (index)}
+        <span class="chip"><Icon name="clip" size={12} /><span class="clip">{name}</span></span>
+      {/each}
+    </div>
+  {/if}
   {#if branches.length > 1}
     <div class="branches">
       {@render switcher('left', t.transcript.previousBranch, branches[at - 1])}
@@ -92,6 +108,7 @@
 
 <style>
   .message,
+  .attachments,
   .branches {
     display: flex;
     align-items: center;
@@ -100,6 +117,13 @@
   }
   .message {
     margin-top: 6px;
+  }
+  .attachments {
+    flex-wrap: wrap;
+    margin-top: 4px;
+  }
+  .edit {
+    display: flex;
   }
   p {
     max-width: 85%;

@@ -149,5 +149,37 @@ pub enum WindowRequest {
     ExportConversation {
         conversation: ConversationId,
     },
+    /// Replaces the menu bar. The window's `menu` event carries the id of a chosen item.
+    SetMenus {
+        menus: Vec<Menu>,
+    },
+    /// Has the system tell the person, unless the window is in front.
+    Notify {
+        title: String,
+        body: String,
+    },
+    Zoom {
+        percent: u16,
+    },
+    /// Replies with the folder that a second launch has handed over, once, or else null.
+    TakeFolder,
+    /// Quits, or sends `QuitAsked` if that would end work.
+    Close,
     Quit,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Menu {
+    pub label: String,
+    /// Lines are drawn between the groups.
+    pub groups: Vec<Vec<MenuEntry>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct MenuEntry {
+    /// The system itself carries out `undo`, `redo`, `cut`, `copy`, `paste`, `select_all`, `hide` and `minimize`.
+    pub id: String,
+    pub label: String,
+    /// Such as `CmdOrCtrl+Shift+N`.
+    pub keys: Option<String>,
 }

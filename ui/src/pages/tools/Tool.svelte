@@ -41,7 +41,7 @@
       onclick={() => perform({ type: 'switch_tool', project, tool: tool.name, on: tool.switched_off }).then(onchange)}
     ></button>
   {/snippet}
-  <p class="muted">{t.tools.source(tool.server)} · {tool.safety}</p>
+  <p class="muted">{t.tools.source(tool.server)} · {t.phrase(tool.safety)}</p>
   {#if tool.left_out}<p class="warn">{t.tools.leftOut(tool.left_out)}</p>{/if}
   <p class="description">{tool.description}</p>
   <Fold label={t.tools.schema}>

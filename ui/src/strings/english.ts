@@ -1,22 +1,8 @@
-// Every word that the window itself shows, and how figures are written.
+import type { GroupLabel, Meter, SavedOutput, ServerStatus, ServerView } from '../backend';
+import { cachedShare, clock, compact, manyBytes, number, price, tenths } from './figures';
 
-import type { GroupLabel, Meter, SavedOutput, ServerStatus, ServerView } from './backend';
-
-const locale = 'en';
-const number = (value: number) => value.toLocaleString(locale);
 const count = (value: number, one: string, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
-const tenths = (value: number) => String(Math.round(value * 10) / 10);
-
-function compact(value: number): string {
-  if (value < 1000) return String(value);
-  return value < 999_950 ? `${tenths(value / 1e3)}k` : `${tenths(value / 1e6)}M`;
-}
-
-function bytes(value: number): string {
-  if (value < 1000) return count(value, 'byte');
-  if (value < 999_950) return `${tenths(value / 1e3)} KB`;
-  return value < 999_950_000 ? `${tenths(value / 1e6)} MB` : `${tenths(value / 1e9)} GB`;
-}
+const bytes = (value: number) => (value < 1000 ? count(value, 'byte') : manyBytes(value));
 
 function duration(millis: number): string {
   if (millis < 1000) return `${millis || '<1'} ms`;
@@ -26,17 +12,18 @@ function duration(millis: number): string {
 
 const tokens = (value: number) => `${compact(value)} ${value === 1 ? 'token' : 'tokens'}`;
 
-const cached = (meter: Meter) => (meter.input > 0 ? [`${Math.round((100 * meter.cached) / meter.input)}% cached`] : []);
-const price = ({ dollars }: Meter) =>
-  dollars === null ? [] : [dollars > 0 && dollars < 0.005 ? '<$0.01' : `$${dollars.toFixed(2)}`];
+const cached = (meter: Meter) => cachedShare(meter).map((share) => `${share} cached`);
 const usage = (meter: Meter) =>
   [`${tokens(meter.input)} in`, ...cached(meter), `${compact(meter.output)} out`, ...price(meter)].join(' · ');
 const used = (meter: Meter) => `${compact(meter.context_used)} of ${compact(meter.context_limit)} tokens`;
 
-export const t = {
+export const english = {
   name: 'Belay',
   bytes,
   tokens,
+  ...clock('en'),
+  /** A set phrase of the core's, such as a question or a card's summary. */
+  phrase: (phrase: string) => phrase,
   cancel: 'Cancel',
   close: 'Close',
   continue: 'Continue',
@@ -45,8 +32,7 @@ export const t = {
   tryAgain: 'Try again',
   andMore: (more: number) => `and ${number(more)} more`,
   showMore: (left: number) => `Show more (${number(left)} left)`,
-  time: (at: number) => new Date(at).toLocaleTimeString(locale, { hourCycle: 'h23' }),
-  moment: (at: number) => new Date(at).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' }),
+  openInEditor: (path: string) => `Open ${path} in the editor`,
 
   welcome: {
     pitch: 'A coding agent that shows every step, asks before it matters and can undo what it changed.',
@@ -67,14 +53,15 @@ export const t = {
     branch: (branch: string) => `On branch ${branch}`,
     conversations: 'Conversations',
     new: 'New conversation',
+    search: 'Search',
+    elsewhere: 'Other projects',
     none: 'Send a message to start your first conversation here.',
     older: 'Show older',
     today: 'Today',
     yesterday: 'Yesterday',
-    day: (date: Date) => date.toLocaleDateString(locale, { dateStyle: 'medium' }),
     delete: (title: string) => `Delete ${title}`,
   },
-  pages: { tools: 'Tools', permissions: 'Permissions', settings: 'Settings' },
+  pages: { tools: 'Tools', evals: 'Evals', permissions: 'Permissions', settings: 'Settings' },
   activity: {
     idle: 'Done',
     working: 'Working',
@@ -83,6 +70,46 @@ export const t = {
     retrying: 'Retrying',
     failed: 'Failed',
   },
+
+  menus: { file: 'File', edit: 'Edit', view: 'View', conversation: 'Conversation', window: 'Window' },
+  system: {
+    undo: 'Undo',
+    redo: 'Redo',
+    cut: 'Cut',
+    copy: 'Copy',
+    paste: 'Paste',
+    select_all: 'Select All',
+    hide: 'Hide Belay',
+    minimize: 'Minimize',
+  },
+  actions: {
+    palette: 'Command palette…',
+    search: 'Search conversations…',
+    rename: 'Rename…',
+    export: 'Export as Markdown…',
+    delete: 'Delete…',
+    message: 'Go to the message box',
+    waiting: 'Go to what waits for you',
+    previous: 'Previous conversation',
+    next: 'Next conversation',
+    model: 'Switch model…',
+    zoomIn: 'Zoom in',
+    zoomOut: 'Zoom out',
+    zoomReset: 'Actual size',
+    quit: 'Quit',
+  },
+  picker: {
+    commands: 'Command palette',
+    commandsHint: 'Type a command, a conversation or a folder',
+    search: 'Search conversations',
+    searchHint: 'Search this project’s titles and messages',
+    models: 'Switch model',
+    modelsHint: 'Choose or type a model id, for the next turn on',
+    current: 'In use',
+    folder: 'Folder',
+    nothing: 'Nothing matches. Try other words.',
+  },
+  renaming: { title: 'Rename this conversation', label: 'Title', action: 'Rename' },
 
   meter: (meter: Meter) => [used(meter), ...cached(meter), ...price(meter)].join(' · '),
   context: {
@@ -133,6 +160,8 @@ export const t = {
     retry: 'Retry',
     queue: (calls: number) => `${count(calls, 'more call')} queued`,
     cannotDraw: (why: string) => `This entry cannot be drawn (${why}). The rest of the conversation is unharmed.`,
+    copyReply: 'Copy reply',
+    copyMessage: 'Copy message',
     edit: 'Edit message',
     editing: 'Edited message',
     rewind: 'Rewind',
@@ -175,9 +204,11 @@ export const t = {
       refused: 'Refused',
       interrupted: 'Interrupted',
     },
+    denied: (reason: string) => (reason ? `You denied this: ${reason}` : 'You denied this.'),
+    copy: 'Copy',
     cost: (millis: number, used: number) => `${duration(millis)} · ${tokens(used)}`,
     round: (meter: Meter) => `The request that made this call: ${usage(meter)}`,
-    steps: (shown: boolean) => (shown ? 'Hide its steps' : 'Show its steps'),
+    steps: (shown: boolean): string => (shown ? 'Hide its steps' : 'Show its steps'),
     earlier: 'Show earlier steps',
     otherSteps: (calls: number) => count(calls, 'other call'),
     parallel: 'in parallel',
@@ -250,7 +281,7 @@ export const t = {
     badLink: 'This is not a web address, so it cannot be opened.',
     required: 'required',
     unset: 'Not set',
-    yesNo: (yes: boolean) => (yes ? 'Yes' : 'No'),
+    yesNo: (yes: boolean): string => (yes ? 'Yes' : 'No'),
     json: 'JSON',
     formats: { date: 'YYYY-MM-DD', 'date-time': 'YYYY-MM-DDThh:mm:ssZ' } as Record<string, string>,
     notJson: (field: string) => `“${field}” must be JSON, such as ["a", "b"] or {"key": 1}.`,
@@ -303,11 +334,25 @@ export const t = {
 
   composer: {
     label: 'Message',
-    placeholder: 'Ask, or describe a change · / for commands',
+    placeholder: 'Ask, or describe a change · / for commands · @ for files',
+    placeholderAtWork: 'Keep typing, to queue a message or to steer',
     commands: 'Commands and skills',
     noCommands: 'No commands yet. Each Markdown file in .claude/commands becomes one.',
     shadowed: (source: string) => `Hidden by another of this name. From ${source}`,
+    files: 'Files',
+    attach: 'Attach images or files',
+    detach: (name: string) => `Remove ${name}`,
+    tooLarge: (name: string) => `${name} is over 20 MB. Put it in the project and name its path.`,
+    attachmentsWait: 'A message with attachments can be sent once this turn has ended.',
     send: 'Send',
+    queue: 'Queue',
+    queueHint: 'Send when this turn ends (Enter)',
+    steer: 'Steer',
+    steerHint: (keys: string) => `Tell the model before its next step (${keys})`,
+    queued: 'Queued messages',
+    waits: (steers: boolean): string => (steers ? 'Next step' : 'After this turn'),
+    unsent: 'Not sent',
+    unqueue: 'Take back',
     stop: 'Stop',
     stopHint: 'Stop (Escape)',
     mode: (mode: string) => `Mode: ${mode}`,
@@ -395,6 +440,10 @@ export const t = {
   },
 
   settings: {
+    appearance: 'Appearance',
+    language: 'Language',
+    system: 'As the system',
+    zoom: 'Zoom',
     model: 'Provider and model',
     storage: 'Storage',
     outputs: 'Saved outputs',
@@ -452,7 +501,7 @@ export const t = {
     }),
     stderr: 'Standard error',
     traffic: 'Traffic, newest first',
-    direction: (sent: boolean) => (sent ? 'sent' : 'received'),
+    direction: (sent: boolean): string => (sent ? 'sent' : 'received'),
     refresh: 'Refresh',
     nothing: 'Nothing so far.',
   },

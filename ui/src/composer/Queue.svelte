@@ -1,0 +1,43 @@
+<!-- @component Messages that wait for the model. -->
+<script lang="ts">
+  import { request } from '../backend';
+  import { app } from '../state/app.svelte';
+  import type { Transcript } from '../state/transcript.svelte';
+  import { attempt, view } from '../state/view.svelte';
+  import { t } from '../strings';
+
+  const { transcript }: { transcript: Transcript } = $props();
+
+  async function takeBack() {
+    const { draft } = app;
+    const texts = await request({ type: 'unqueue', conversation: transcript.id });
+    draft.putBack({ text: texts.join('\n\n'), attachments: [] });
+    view.messageBox?.focus();
+  }
+</script>
+
+<div class="box tray row" role="group" aria-label={t.composer.queued}>
+  <ul class="grow">
+    {#each transcript.conversation.queued as { text, steer }, index (index)}
+      <li class="row">
+        <span class="chip">{transcript.busy ? t.composer.waits(steer) : t.composer.unsent}</span>
+        <span class="clip">{text.slice(0, 300)}</span>
+      </li>
+    {/each}
+  </ul>
+  <button class="link" onclick={() => attempt(takeBack)}>{t.composer.unqueue}</button>
+</div>
+
+<style>
+  .box {
+    align-items: baseline;
+    padding: 4px 12px 4px 8px;
+  }
+  li {
+    padding-block: 2px;
+  }
+  .chip {
+    flex: none;
+    padding-block: 0;
+  }
+</style>

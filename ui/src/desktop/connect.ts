@@ -1,0 +1,41 @@
+// Joins the page to the desktop: menus, shortcuts, dropped files and second launches.
+
+import { onDesktop, request } from '../backend';
+import { app } from '../state/app.svelte';
+import { attempt, perform, view } from '../state/view.svelte';
+import { everyAction, run } from './actions';
+import { menuBar } from './menus';
+import { isShortcut, onMac, withModifier } from './shortcuts';
+import { zoom } from './zoom.svelte';
+
+function onkeydown(event: KeyboardEvent): void {
+  // In a terminal, Control belongs to the program.
+  const inTerminal = !onMac && event.target instanceof Element && event.target.closest('.xterm');
+  if (!withModifier(event) || inTerminal) return;
+  const [id] = everyAction.find(([, { keys }]) => keys && isShortcut(event, keys)) ?? [];
+  if (!id) return;
+  event.preventDefault();
+  run(id);
+}
+
+async function takeFolder(): Promise<void> {
+  const folder = await request({ type: 'take_folder' });
+  if (folder) await app.openFolder(folder);
+}
+
+export async function connect(started: Promise<void>): Promise<void> {
+  addEventListener('keydown', onkeydown);
+  zoom.restore();
+  void perform({ type: 'set_menus', menus: menuBar() });
+  await started;
+  await onDesktop('menu', (chosen) => everyAction.forEach(([id]) => id === chosen && run(id)));
+  await onDesktop('dropped', (file) => {
+    if ('Err' in file) view.error = file.Err;
+    else if (app.project) {
+      view.go('conversation');
+      app.draft.attachments = [...app.draft.attachments, file.Ok];
+    }
+  });
+  await onDesktop('launched', () => void attempt(takeFolder));
+  await takeFolder();
+}

@@ -1,0 +1,66 @@
+// Which conversations work, wait or have finished unseen, in every open project.
+
+import { SvelteMap, SvelteSet } from 'svelte/reactivity';
+import type { Activity, Conversation, EntryId, NumberedEvent } from '../backend';
+import { conversationOf } from './entries';
+
+export type Status = Activity['type'];
+
+const atRest = (status: Status) => status === 'idle' || status === 'failed';
+
+export class Attention {
+  /** The conversations that are at work, or have come to rest since the person last looked. */
+  readonly live = new SvelteMap<number, Conversation>();
+
+  /** Calls whose terminal waits for input. */
+  readonly #terminals = new SvelteSet<EntryId>();
+  /** Each subagent's parent. */
+  readonly #parents = new SvelteMap<number, number>();
+  readonly #tell: (conversation: Conversation, status: Status) => void;
+
+  /** `tell` hears when a conversation starts to wait for the person, or comes to rest. */
+  constructor(tell: (conversation: Conversation, status: Status) => void) {
+    this.#tell = tell;
+  }
+
+  statusOf({ id, activity }: Conversation): Status {
+    const typing = [...this.#terminals].some((call) => this.#rootOf(call) === id);
+    return typing && !atRest(activity.type) ? 'asking' : activity.type;
+  }
+
+  seen(id: number): void {
+    const conversation = this.live.get(id);
+    if (conversation && atRest(conversation.activity.type)) this.live.delete(id);
+  }
+
+  update(conversation: Conversation): void {
+    const { id, parent, activity } = conversation;
+    if (parent) this.#parents.set(id, conversationOf(parent));
+    else if (this.live.has(id) || !atRest(activity.type)) this.#change(id, () => this.live.set(id, conversation));
+  }
+
+  apply(event: NumberedEvent): void {
+    if (event.type === 'conversation') this.update(event.conversation);
+    if (event.type !== 'entry' || event.entry.body.type !== 'call') return;
+    const { id } = event.entry;
+    const { state } = event.entry.body.card;
+    if (state.type === 'running' && state.progress.waiting?.type === 'input')
+      this.#change(this.#rootOf(id), () => this.#terminals.add(id));
+    else this.#terminals.delete(id);
+  }
+
+  #rootOf(call: EntryId): number {
+    return this.#parents.get(conversationOf(call)) ?? conversationOf(call);
+  }
+
+  #change(id: number, change: () => void): void {
+    const earlier = this.live.get(id);
+    const before = earlier && this.statusOf(earlier);
+    change();
+    const conversation = this.live.get(id);
+    if (!conversation) return;
+    const status = this.statusOf(conversation);
+    const goesOn = status === 'idle' && conversation.queued.length > 0;
+    if (status !== before && (status === 'asking' || atRest(status)) && !goesOn) this.#tell(conversation, status);
+  }
+}

@@ -1,0 +1,38 @@
+import type { Attachment } from '../backend';
+import { recall, remember } from './remembered';
+
+/** A message that has not been sent. Its text outlives a restart, and its attachments do not. */
+export class Draft {
+  attachments = $state.raw<Attachment[]>([]);
+
+  #text = $state('');
+  readonly #key: string | null;
+
+  /** With no key, nothing is kept. */
+  constructor(key: string | null) {
+    this.#key = key && `draft ${key}`;
+    this.#text = (this.#key && recall(this.#key)) ?? '';
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  set text(text: string) {
+    this.#text = text;
+    if (this.#key) remember(this.#key, text);
+  }
+
+  take(): { text: string; attachments: Attachment[] } {
+    const { text, attachments } = this;
+    this.text = '';
+    this.attachments = [];
+    return { text, attachments };
+  }
+
+  /** Goes before whatever has been typed since. */
+  putBack({ text, attachments }: { text: string; attachments: Attachment[] }): void {
+    this.text = [text, this.text].filter(Boolean).join('\n\n');
+    this.attachments = [...attachments, ...this.attachments];
+  }
+}
