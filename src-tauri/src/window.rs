@@ -43,12 +43,9 @@ pub fn open(app: &AppHandle) -> tauri::Result<WebviewWindow> {
 }
 
 fn on_event(window: &WebviewWindow, event: &WindowEvent) {
+    let must_ask = || window.state::<Started>().as_ref().is_ok_and(|service| !service.may_quit());
     match event {
-        WindowEvent::CloseRequested { api, .. } => {
-            if window.state::<Started>().as_ref().is_ok_and(|service| !service.may_quit()) {
-                api.prevent_close();
-            }
-        }
+        WindowEvent::CloseRequested { api, .. } if must_ask() => api.prevent_close(),
         WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
             let (window, paths) = (window.clone(), paths.clone());
             std::thread::spawn(move || {

@@ -132,8 +132,8 @@ impl Window {
         self.driver.send(Method::DELETE, "", None).await.unwrap();
     }
 
-    /// Ends the app as a person would, so that it saves what it keeps.
-    pub async fn quit(self) {
+    /// Ends the app as a person would. Its webview writes on for a moment, until `text` is stored.
+    pub async fn quit_and_keep(self, scratch: &Scratch, text: &str) {
         self.assert_no_faults().await;
         self.run("setTimeout(() => dispatchEvent(new KeyboardEvent('keydown', {key: 'q', ctrlKey: true})))")
             .await;
@@ -142,6 +142,11 @@ impl Window {
             Err(_) => Ok(()),
         };
         eventually(has_ended).await.unwrap();
+        // WebKit stores UTF-16.
+        let is_stored = || scratch.stored_bytes().replace('\0', "").contains(text);
+        eventually(async || if is_stored() { Ok(()) } else { Err(format!("{text} was lost")) })
+            .await
+            .unwrap();
     }
 
     /// On the Settings page, which then loads again.

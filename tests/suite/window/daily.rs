@@ -37,7 +37,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
 
     window.fill("Message", "Check @invrs").await;
     window.see_in(SELECTED, "src/invoice.rs").await;
-    window.picture("mention").await;
+    window.scan("mention").await;
     window.keys(key::TAB).await;
     let paste = "const clipboardData = new DataTransfer();
         clipboardData.items.add(new File(['pasted words'], 'log.txt'));
@@ -58,7 +58,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.keys(&format!(" my name{}", key::ENTER)).await;
     window.see_in(&queue, "then ask my name").await;
     window.keys("be brief").await;
-    window.picture("queue").await;
+    window.scan("queue").await;
     window.with_control(key::ENTER).await;
     window.see_in(&queue, "be brief").await;
     reading.open();
@@ -77,7 +77,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.find(&format!("{ELSEWHERE}//*[@aria-label='Working']")).await;
     elsewhere.open();
     window.find(&format!("{ELSEWHERE}//*[@aria-label='Waiting for you']")).await;
-    window.picture("elsewhere").await;
+    window.scan("elsewhere").await;
     window.with_control("j").await;
     window.click("//*[contains(@class, 'xterm-screen')]").await;
     window.keys(&format!("Ada{}", key::ENTER)).await;
@@ -89,7 +89,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.press("Search").await;
     window.keys("walrus").await;
     window.see_in(SELECTED, "Walrus noted.").await;
-    window.picture("search").await;
+    window.scan("search").await;
     window.keys(key::ENTER).await;
     window.see_in(TRANSCRIPT, "Walrus noted.").await;
     window.gone("//nav//*[@aria-label='Done']").await;
@@ -110,7 +110,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.until("innerWidth < 1440").await;
     window.with_control("0").await;
     window.until("innerWidth === 1440").await;
-    window.quit().await;
+    window.quit_and_keep(&files, "half a thought").await;
 
     let window = Window::on_project(&files, &model, &[]).await;
     window.press("Invoices").await;
@@ -149,7 +149,7 @@ async fn prompts_are_answered_together_and_every_page_passes_axe_in_both_languag
     window.run("document.querySelector('[aria-label=Transcript]').focus()").await;
     window.keys(key::HOME).await;
     window.find(&format!("//*[@hidden]{asking}")).await;
-    window.picture("reads").await;
+    window.scan("reads").await;
     window.press("Jump to latest").await;
     window.gone(&format!("//*[@hidden]{asking}")).await;
     window.until("document.querySelector('[aria-label=Reason]').value === 'half typed'").await;

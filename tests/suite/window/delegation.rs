@@ -39,18 +39,18 @@ async fn a_command_leads_to_tasks_questions_and_a_subagent_that_asks() {
 
     window.fill("Message", "/re").await;
     window.see_in("//*[@role='option'][@aria-selected='true']", "Cut a release").await;
-    window.picture("slash").await;
+    window.scan("slash").await;
     window.keys(&format!("{}{}notes.txt{}", key::DOWN, key::ENTER, key::ENTER)).await;
     window.see("Tasks: 1 of 3 done").await;
     assert_holds(&model.requests()[0].user_text(), "Look hard at notes.txt.");
 
     window.find(&named("Style")).await;
-    window.picture("question").await;
+    window.scan("question").await;
     window.press("Style").await;
     window.click("//label[normalize-space()='Speed']/input").await;
     window.fill("Or answer in your own words", "Tests").await;
     window.click("//summary[contains(., 'Tasks')]").await;
-    window.picture("questions").await;
+    window.scan("questions").await;
     window.press("Answer").await;
 
     let agent = card("Agent", "delegating");
@@ -59,7 +59,7 @@ async fn a_command_leads_to_tasks_questions_and_a_subagent_that_asks() {
     window.find("//nav//*[@aria-label='Waiting for you']").await;
     assert_eq!(model.requests()[2].results()[1].text, "Style");
     assert_eq!(model.requests()[3].results()[0].text, "Speed\nTests");
-    window.picture("subagent-asks").await;
+    window.scan("subagent-asks").await;
     window.reload().await;
     window.press_in(&agent, "Allow once").await;
     window.find(&format!("{agent}{}", card("Edit", "succeeded"))).await;
@@ -75,6 +75,6 @@ async fn a_command_leads_to_tasks_questions_and_a_subagent_that_asks() {
     window.see_in(&format!("{agent}{}", card("Edit", "succeeded")), "two").await;
     window.press("Review changes").await;
     window.see_in(PANEL, "two").await;
-    window.picture("subagent").await;
+    window.scan("subagent").await;
     window.close().await;
 }

@@ -19,7 +19,7 @@ async fn the_tour_plays_and_then_a_provider_is_set_up() {
     .await;
     let window = Window::open(&files, &[]).await;
     window.find(&named("Set up a model")).await;
-    window.picture("first").await;
+    window.scan("first").await;
 
     window.press("Take the tour").await;
     window.see("This is the tour.").await;
@@ -28,7 +28,7 @@ async fn the_tour_plays_and_then_a_provider_is_set_up() {
         window.find(&card(asks, ends)).await;
     }
     window.see("That is the tour.").await;
-    window.picture("tour").await;
+    window.scan("tour").await;
     window.close().await;
 
     let window = Window::open(&files, &[&files.project.to_string_lossy()]).await;
@@ -38,12 +38,12 @@ async fn the_tour_plays_and_then_a_provider_is_set_up() {
     window.fill("API key", "wrong").await;
     window.press("Test and save").await;
     window.see_in(&format!("{DIALOG}//*[@role='alert']"), "key").await;
-    window.picture("set-up-refused").await;
+    window.scan("set-up-refused").await;
     window.fill("API key", KEY).await;
     window.press("Test and save").await;
     window.see("called a tool correctly").await;
     window.see("The key will be used until Belay quits.").await;
-    window.picture("set-up").await;
+    window.scan("set-up").await;
     window.press("Done").await;
 
     window.send("hi").await;
@@ -51,7 +51,7 @@ async fn the_tour_plays_and_then_a_provider_is_set_up() {
     assert_eq!(model.requests()[2].header("x-api-key"), Some(KEY));
     window.press("Settings").await;
     window.see("Saved outputs").await;
-    window.picture("settings").await;
+    window.scan("settings").await;
     window.close().await;
     assert!(!files.stored_bytes().contains(KEY));
 }

@@ -97,7 +97,7 @@ async fn composing_scrolling_and_typing_are_left_alone() {
     assert_eq!(window.run(&format!("return {MESSAGE}.value")).await, "yes 1 more thing");
     window.keys(key::ENTER).await;
     window.until(&format!("{MESSAGE}.value === '' || document.querySelector('[role=alert]')")).await;
-    window.picture("tall-prompt").await;
+    window.scan("tall-prompt").await;
     window.see_in(&asking, "long.txt").await;
     assert!(!files.exists("long.txt"));
 

@@ -51,7 +51,7 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
     .await;
     let window = Window::on_project(&files, &model, &[]).await;
     window.see("Do you trust this folder?").await;
-    window.picture("new").await;
+    window.scan("new").await;
     window.press("Trust this folder").await;
     window.gone(&named("Trust this folder")).await;
     window.send("Totals are a cent off.").await;
@@ -65,7 +65,7 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
 
     // A reload in mid-stream catches up, and what a dropped stream had shown goes.
     window.see_in(&card("Edit", "streaming"), "src/invoice.rs").await;
-    window.picture("streaming").await;
+    window.scan("streaming").await;
     window.reload().await;
     window.see_in(&card("Edit", "streaming"), "src/invoice.rs").await;
     window.see("Half a thought").await;
@@ -76,14 +76,14 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
     window.see_in(&asking, "amounts.sum::<Decimal>().round_dp(2)").await;
     assert_eq!(window.count("//p[contains(., 'Half a thought')]").await, 0);
     assert_eq!(files.read("src/invoice.rs"), INVOICE);
-    window.picture("edit-asks").await;
+    window.scan("edit-asks").await;
     window.press("Allow once").await;
     window.find(&card("Edit", "succeeded")).await;
     assert_eq!(files.read("src/invoice.rs"), INVOICE.replace(OLD, NEW));
 
     window.press_in(&asking, "Deny…").await;
     window.keys("tax is right as it is").await;
-    window.picture("deny").await;
+    window.scan("deny").await;
     window.keys(key::ENTER).await;
     window.find(&card("Edit", "refused")).await;
     window.see_in(&card("Bash", "asking"), "sh test.sh").await;
@@ -97,11 +97,11 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
     window.fill("Search the output", "report::case_4321 ").await;
     window.see_in(PANEL, "1 of 1").await;
     window.see_in(&format!("{PANEL}//*[@aria-current]"), "13322").await;
-    window.picture("output").await;
+    window.scan("output").await;
 
     window.press("What the model got").await;
     window.see_in(PANEL, "half_cent").await;
-    window.picture("model").await;
+    window.scan("model").await;
     thinking.reached().await;
     let shown = window.run("return document.querySelector('aside pre:last-of-type').textContent").await;
     assert_eq!(shown, model.requests()[5].results()[0].text);
@@ -123,19 +123,19 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
 
     window.press_in(PANEL, "Changes").await;
     window.see_in(PANEL, "amounts.sum::<Decimal>()").await;
-    window.picture("changes").await;
+    window.scan("changes").await;
     window.press("Side by side").await;
     window.see_in("//*[@aria-label='src/invoice.rs before']", "amounts.sum()").await;
-    window.picture("side-by-side").await;
+    window.scan("side-by-side").await;
     window.press("Unified").await;
 
     window.press_in(&card("Edit", "succeeded"), "Undo").await;
     window.see_in(DIALOG, "src/invoice.rs").await;
-    window.picture("undo").await;
+    window.scan("undo").await;
     window.press("Undo 1 file").await;
     window.see("Undid changes to 1 file").await;
     assert_eq!(files.read("src/invoice.rs"), INVOICE);
     window.see_in(PANEL, "No files have changed").await;
-    window.picture("undone").await;
+    window.scan("undone").await;
     window.close().await;
 }

@@ -38,7 +38,7 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
     window.see_in(&read, "<script>faults.push(2)</script>").await;
     window.press_in(&read, "Open in side panel").await;
     window.see_in(PANEL, "<script>faults.push(2)</script>").await;
-    window.picture("markup").await;
+    window.scan("markup").await;
     let elements =
         "//body//img | //body//script | //*[@href][ancestor::body] | //*[@id='bold' or @id='italic']";
     assert_eq!(window.count(elements).await, 0);
@@ -55,7 +55,7 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
         window.see_in("//*[@aria-label='Diff of built.txt']", "built").await;
         assert!(!files.exists("built.txt"));
     }
-    window.picture("command-asks").await;
+    window.scan("command-asks").await;
     window.click("//button[starts-with(normalize-space(), 'Always allow')]").await;
     window.see_in(&asking, "tools/ask.sh").await;
     assert_eq!(files.read("built.txt"), "built\nbuilt\n");
@@ -67,11 +67,11 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
     window.click("//article//*[contains(@class, 'frame')]").await;
     window.keys("ada").await;
     window.see_in("//*[contains(@class, 'xterm-rows')]", "Name: ada").await;
-    window.picture("terminal").await;
+    window.scan("terminal").await;
     window.keys(key::ENTER).await;
     window.see_in(TRANSCRIPT, "All done.").await;
     assert_eq!(files.read("name.txt"), "ada\n");
-    window.picture("commands").await;
+    window.scan("commands").await;
 
     window.press("Permissions").await;
     window.see("Allowed by you").await;
@@ -79,7 +79,7 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
     window.find(&named("Remove Bash(git push *)")).await;
     window.press("Test call").await;
     window.see_in("//p[@role='status']", "Bash(git push *)").await;
-    window.picture("permissions").await;
+    window.scan("permissions").await;
     let remove = "//button[starts-with(@aria-label, 'Remove Bash(sh tools/build.sh')]";
     window.click(remove).await;
     window.gone(remove).await;

@@ -32,7 +32,7 @@ async fn servers_are_approved_added_watched_and_answered() {
 
     window.press("Tools").await;
     window.see_in(&group("Server trips"), "Not started").await;
-    window.picture("servers-held").await;
+    window.scan("servers-held").await;
     window.press_in(&group("Server trips"), "Approve…").await;
     window.see_in(DIALOG, "mcp-fixture dead").await;
     window.press_in(DIALOG, "Trust this folder").await;
@@ -44,7 +44,7 @@ async fn servers_are_approved_added_watched_and_answered() {
     window.see_in(&format!("{}//pre", group("Server broken")), "the database is missing").await;
     unfold(&window, "Server trips").await;
     window.see_in(&group("Server trips"), "tools/list").await;
-    window.picture("servers").await;
+    window.scan("servers").await;
     unfold(&window, "Server trips").await;
 
     window.fill("Search by name or description", "more job_249").await;
@@ -60,7 +60,7 @@ async fn servers_are_approved_added_watched_and_answered() {
     window.press("Add a server…").await;
     window.fill("Name", "web").await;
     window.fill("Command or URL", &url).await;
-    window.picture("add-server").await;
+    window.scan("add-server").await;
     window.press("Add server").await;
     window.press_in(&group("Server web"), "Sign in").await;
     let browser = reqwest::Client::builder().no_proxy().build().unwrap();
@@ -77,10 +77,10 @@ async fn servers_are_approved_added_watched_and_answered() {
     window.see("The MCP server “trips” asks").await;
     window.fill("Name", "Kim").await;
     window.click("//label[normalize-space()='dinner']/input").await;
-    window.picture("form").await;
+    window.scan("form").await;
     window.press("Answer").await;
     window.see_in(&card("mcp__trips__book", "questioning"), &link).await;
-    window.picture("link").await;
+    window.scan("link").await;
     assert_eq!(opened_links(&files, 1).await.len(), 1);
     window.press(&model.base_url().replace("http://", "Open ")).await;
     window.see_in(TRANSCRIPT, "Booked.").await;

@@ -25,7 +25,7 @@ async fn tools_are_tried_and_switched_and_the_context_is_inspected_and_compacted
     window.press("Tools").await;
     window.press("Offer Glob to the model").await;
     window.see_in(&group("Glob"), "Left out").await;
-    window.picture("tools").await;
+    window.scan("tools").await;
     window.fill("Search by name or description", "write").await;
     window.gone(&group("Glob")).await;
     unfold(&window, "Write").await;
@@ -36,7 +36,7 @@ async fn tools_are_tried_and_switched_and_the_context_is_inspected_and_compacted
     window.press_in(&card("Write", "asking"), "Allow once").await;
     window.find(&card("Write", "succeeded")).await;
     assert_eq!(files.read("by-hand.txt"), "typed");
-    window.picture("tool-run").await;
+    window.scan("tool-run").await;
 
     window.press("New conversation").await;
     window.send("Read the notes.").await;
@@ -60,13 +60,13 @@ async fn tools_are_tried_and_switched_and_the_context_is_inspected_and_compacted
         .await;
     let shown: Value = serde_json::from_str(shown.as_str().unwrap()).unwrap();
     assert_eq!((&shown["system"], &shown["tools"]), (&first.body["system"], &first.body["tools"]));
-    window.picture("context").await;
+    window.scan("context").await;
 
     window.press("Compact").await;
     window.press("Compacted into a summary").await;
     window.see_in(&format!("{TRANSCRIPT}//strong"), "the notes").await;
     window.gone(&group("Tool results")).await;
-    window.picture("compacted").await;
+    window.scan("compacted").await;
     window.find(&named("Send")).await;
     window.send("Ready?").await;
     window.see_in(TRANSCRIPT, "Yes.").await;

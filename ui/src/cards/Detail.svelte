@@ -2,6 +2,7 @@
   import { request, type Detail, type EntryId } from '../backend';
   import FileLink from '../controls/FileLink.svelte';
   import Load from '../controls/Load.svelte';
+  import { scrollsByKey } from '../controls/scrolling';
   import Markdown from '../markdown/Markdown.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
@@ -14,12 +15,12 @@
 </script>
 
 {#if detail.type === 'text'}
-  <pre class={['padded', { bad: failed }]}>{detail.text}</pre>
+  <pre class={['padded', { bad: failed }]} {@attach scrollsByKey}>{detail.text}</pre>
 {:else if detail.type === 'code'}
   <Code code={detail.text} language={detail.path} firstLine={detail.first_line} />
 {:else if detail.type === 'image'}
   {const path = $derived(detail.path)}
-  <div class="padded">
+  <div class="padded" {@attach scrollsByKey}>
     <Load read={() => request({ type: 'read_model_view', call: id })}>
       {#snippet children({ images })}
         {#each images as src, index (index)}<img {src} alt={path} />{/each}
@@ -28,7 +29,7 @@
     <small>{t.card.imageSize(detail.width, detail.height)}</small>
   </div>
 {:else if detail.type === 'matches'}
-  <div class="padded">
+  <div class="padded" {@attach scrollsByKey}>
     {#each detail.matches as match, index (index)}
       <p class="mono clip">
         <span class={{ muted: match.text !== null }}>
@@ -43,7 +44,7 @@
   </div>
 {:else if detail.type === 'subagent'}
   {const open = $derived(view.unfolded.get(`steps ${id}`) ?? false)}
-  <div class="padded">
+  <div class="padded" {@attach scrollsByKey}>
     {#if failed}<p class="bad">{detail.text}</p>{:else}<Markdown text={detail.text} />{/if}
   </div>
   <p class="part foot">

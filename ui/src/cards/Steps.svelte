@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Entry as EntryData } from '../backend';
   import Failure from '../controls/Failure.svelte';
+  import { scrollsByKey } from '../controls/scrolling';
   import { app } from '../state/app.svelte';
   import type { Transcript } from '../state/transcript.svelte';
   import { t } from '../strings';
@@ -48,7 +49,7 @@
     {#if entry.body.type === 'call'}
       <Card id={entry.id} card={entry.body.card} {grouped} />
     {:else if entry.body.type === 'user'}
-      <p class="words brief muted">{entry.body.text}</p>
+      <p class="words brief muted" {@attach scrollsByKey}>{entry.body.text}</p>
     {:else}
       <div class="words"><Entry {entry} /></div>
     {/if}

@@ -1,6 +1,7 @@
 <!-- @component Messages that wait for the model. -->
 <script lang="ts">
   import { request } from '../backend';
+  import { scrollsByKey } from '../controls/scrolling';
   import { app } from '../state/app.svelte';
   import type { Transcript } from '../state/transcript.svelte';
   import { attempt, view } from '../state/view.svelte';
@@ -17,7 +18,7 @@
 </script>
 
 <div class="box tray row" role="group" aria-label={t.composer.queued}>
-  <ul class="grow">
+  <ul class="grow" {@attach scrollsByKey}>
     {#each transcript.conversation.queued as { text, steer }, index (index)}
       <li class="row">
         <span class="chip">{transcript.busy ? t.composer.waits(steer) : t.composer.unsent}</span>

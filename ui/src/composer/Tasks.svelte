@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Task } from '../backend';
   import Icon from '../controls/Icon.svelte';
+  import { scrollsByKey } from '../controls/scrolling';
   import { t } from '../strings';
 
   const { tasks }: { tasks: Task[] } = $props();
@@ -14,7 +15,7 @@
     {t.tasks.progress(done, tasks.length)}
     <span class="active">{tasks.find(({ status }) => status === 'active')?.text}</span>
   </summary>
-  <ul aria-label={t.tasks.label}>
+  <ul aria-label={t.tasks.label} {@attach scrollsByKey}>
     {#each tasks as { text, status }, index (index)}
       <li class={['row', status]}>
         <span role="img" aria-label={t.tasks.statuses[status]}><Icon name={ICONS[status]} size={12} /></span>{text}

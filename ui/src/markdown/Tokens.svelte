@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { MarkedToken, Token } from 'marked';
   import FileLink from '../controls/FileLink.svelte';
+  import { scrollsByKey } from '../controls/scrolling';
   import { t } from '../strings';
   import Fence from './Fence.svelte';
   import { decodeEntities } from './lex';
@@ -36,7 +37,7 @@
       {token.checked ? '☑' : '☐'}
     </span>
   {:else if token.type === 'table'}
-    <div class="table">
+    <div class="table" {@attach scrollsByKey}>
       <table>
         <thead>
           <tr>

@@ -1,5 +1,6 @@
 <!-- @component Plain text that may run to megabytes, laid out a part at a time. -->
 <script lang="ts">
+  import { scrollsByKey } from '../controls/scrolling';
   import { t } from '../strings';
 
   const { text }: { text: string } = $props();
@@ -7,7 +8,7 @@
   let shown = $state(30_000);
 </script>
 
-<pre>{text.slice(0, shown)}</pre>
+<pre {@attach scrollsByKey}>{text.slice(0, shown)}</pre>
 {#if text.length > shown}
   <p><button class="link" onclick={() => (shown *= 2)}>{t.showMore(text.length - shown)}</button></p>
 {/if}

@@ -4,6 +4,7 @@
   import Icon from '../controls/Icon.svelte';
   import IconButton from '../controls/IconButton.svelte';
   import { isSend, onEscape } from '../controls/keys';
+  import { scrollsByKey } from '../controls/scrolling';
   import { app } from '../state/app.svelte';
   import type { Transcript } from '../state/transcript.svelte';
   import { perform, view } from '../state/view.svelte';
@@ -88,7 +89,7 @@
       <CopyButton {text} label={t.transcript.copyMessage} />
       <IconButton icon="pencil" label={t.transcript.edit} disabled={transcript.busy} onclick={edit} />
     </span>
-    <p>{text}</p>
+    <p {@attach scrollsByKey}>{text}</p>
   </div>
   {#if attachments.length}
     <div class="attachments">
