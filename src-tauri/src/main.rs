@@ -47,6 +47,10 @@ fn main() -> ExitCode {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var("WEBKIT_DISABLE_COMPOSITING_MODE", "1") };
     }
+    if let Some(modules) = window::safer_input_modules() {
+        // SAFETY: no other thread has started yet.
+        unsafe { std::env::set_var("GTK_IM_MODULE", modules) };
+    }
     let (service, events) = match Service::start(options, FrontEnd::Window, folder, environment) {
         Ok((service, events)) => (Ok(service), Some(events)),
         Err(error) => (Err(error), None),

@@ -20,6 +20,18 @@ pub fn lacks_graphics_card() -> bool {
     cfg!(target_os = "linux") && !std::path::Path::new("/dev/dri").exists()
 }
 
+/// With GTK's `xim` input module, which is its last resort in some locales, the page is never
+/// painted. In its place, this names the input method's own module and then the plain one.
+pub fn safer_input_modules() -> Option<String> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_default();
+    let by_default = variable("WAYLAND_DISPLAY").is_none()
+        && ["ja", "ko", "th", "zh"].iter().any(|language| locale.starts_with(language));
+    let may_be_xim = variable("GTK_IM_MODULE").map_or(by_default, |module| module == "xim");
+    let method = variable("XMODIFIERS").unwrap_or_default().replace("@im=", "").to_lowercase();
+    (cfg!(target_os = "linux") && may_be_xim).then(|| format!("{method}:gtk-im-context-simple"))
+}
+
 pub fn open(app: &AppHandle) -> tauri::Result<WebviewWindow> {
     let mut window = WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
         .title("Belay")

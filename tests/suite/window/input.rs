@@ -5,7 +5,7 @@ use belay_tests::window::{Window, card, key, named};
 use belay_tests::{Calls, Scratch, write};
 use serde_json::Value;
 
-use super::TRANSCRIPT;
+use super::{TRANSCRIPT, group};
 
 const SCROLLER: &str = "document.querySelector('[aria-label=Transcript]')";
 const MESSAGE: &str = "document.querySelector('[aria-label=Message]')";
@@ -96,7 +96,7 @@ async fn composing_scrolling_and_typing_are_left_alone() {
     window.keys("es 1 more thing").await;
     assert_eq!(window.run(&format!("return {MESSAGE}.value")).await, "yes 1 more thing");
     window.keys(key::ENTER).await;
-    window.until(&format!("{MESSAGE}.value === '' || document.querySelector('[role=alert]')")).await;
+    window.see_in(&group("Queued messages"), "yes 1 more thing").await;
     window.scan("tall-prompt").await;
     window.see_in(&asking, "long.txt").await;
     assert!(!files.exists("long.txt"));
@@ -118,6 +118,7 @@ async fn composing_scrolling_and_typing_are_left_alone() {
     window.keys(key::ENTER).await;
     window.see_in(&asking, "other.txt").await;
     assert_eq!(files.read("long.txt"), long_file);
+    window.press("Take back").await;
     window.press("Deny…").await;
     window.press("Deny").await;
     window.see_in(TRANSCRIPT, "Done.").await;

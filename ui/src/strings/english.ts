@@ -334,7 +334,7 @@ export const english = {
 
   composer: {
     label: 'Message',
-    placeholder: 'Ask, or describe a change · / for commands · @ for files',
+    placeholder: 'Ask, or describe a change · / commands · @ files',
     placeholderAtWork: 'Keep typing, to queue a message or to steer',
     commands: 'Commands and skills',
     noCommands: 'No commands yet. Each Markdown file in .claude/commands becomes one.',
