@@ -5,6 +5,7 @@ mod improve;
 mod runs;
 mod shipped;
 mod variants;
+mod window;
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 // Every word of the Evals page, and how its figures are written.
 
 import type { Estimate, EvalMetric } from '../../backend';
+import { language } from '../../strings';
 
 const plural = (value: number, one: string) => `${value} ${one}${value === 1 ? '' : 's'}`;
 
@@ -243,8 +244,7 @@ const chinese: typeof english = {
   takeBack: '撤回',
 };
 
-const inChinese = navigator.language.startsWith('zh');
-export const words = inChinese ? chinese : english;
+export const words = language === 'en' ? english : chinese;
 
 const formats: Record<EvalMetric, Intl.NumberFormatOptions> = {
   accuracy: { style: 'percent' },
@@ -257,7 +257,7 @@ const formats: Record<EvalMetric, Intl.NumberFormatOptions> = {
 
 export function figure(metric: EvalMetric, value: number | null | undefined, signed = false): string {
   const options = { ...formats[metric], signDisplay: signed ? 'exceptZero' : 'auto' } as const;
-  return value?.toLocaleString(inChinese ? 'zh-CN' : 'en', options) ?? '–';
+  return value?.toLocaleString(language, options) ?? '–';
 }
 
 export const range = ({ low, high }: Estimate) => `${Math.round(low * 100)}–${figure('accuracy', high)}`;
