@@ -7,7 +7,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for source in ["ui/src", "ui/index.html", "package-lock.json"] {
         println!("cargo::rerun-if-changed={source}");
     }
-    if !Path::new("node_modules").exists() {
+    let modified = |file| Path::new(file).metadata().and_then(|metadata| metadata.modified()).ok();
+    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         npm(&["ci"])?;
     }
     npm(&["run", "build"])?;

@@ -13,15 +13,9 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Lies in the service's data folder.
     pub fn find() -> Option<Self> {
-        let chosen = std::env::var_os("BELAY_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let data = chosen.or_else(|| Some(directories::BaseDirs::new()?.data_local_dir().join("belay")))?;
-        let home = std::path::absolute(data).ok()?.join("window");
-        let mut builder = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(home.join("launches")).ok()?;
+        let home = belay_service::own_folder(&std::env::vars_os().collect(), "window").ok()?;
+        std::fs::create_dir_all(home.join("launches")).ok()?;
         Some(Self { home, lock: None })
     }
 

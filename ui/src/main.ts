@@ -7,7 +7,5 @@ import { app } from './state/app.svelte';
 import { language } from './strings';
 
 document.documentElement.lang = language;
-// The Evals page, which loads later, picks its words by this.
-Object.defineProperty(navigator, 'language', { value: language });
 void connect(app.start());
 mount(App, { target: document.body });

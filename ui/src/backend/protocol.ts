@@ -111,7 +111,7 @@ export type EntryBody = { "type": "user", text: string, attachments: Array<strin
  */
 export type EntryId = string;
 
-export type ErrorCode = "invalid" | "not_found" | "busy" | "setup" | "provider" | "storage";
+export type ErrorCode = "invalid" | "not_found" | "busy" | "setup" | "provider" | "model" | "storage";
 
 /**
  * With its 95% confidence interval.

@@ -3,14 +3,14 @@
 //! The model writes the summary. What must not be lost to its judgement is added word for word.
 
 use belay_protocol::message::{Block, Content, Message};
-use belay_protocol::{Activity, Error, TaskStatus};
+use belay_protocol::{Activity, Error, ErrorCode, TaskStatus};
 use belay_providers::{Client, ErrorKind, Prompt};
 use belay_store::Record;
 use belay_text::{Limit, estimate_tokens, shorten};
 
 use crate::Claim;
 use crate::history::calls_of;
-use crate::turn::provider_error;
+use crate::turn::model_error;
 
 const SUMMARISER: &str = "\
 You summarise a coding agent's unfinished work, so that it can go on from your summary alone. Say what the user \
@@ -38,7 +38,7 @@ impl Claim {
 
     pub(crate) async fn compact(&mut self, client: &Client) -> Result<(), Error> {
         if !self.history.can_shrink() {
-            return Err(provider_error("There is nothing to compact yet."));
+            return Err(Error::new(ErrorCode::Invalid, "There is nothing to compact yet."));
         }
         self.session.set_activity(Activity::Compacting);
         let Some(summary) = self.cancel.run_until_cancelled(self.summarise(client)).await else {
@@ -81,7 +81,7 @@ impl Claim {
         let said = pieces(&message).into_iter().filter(|(label, _)| *label == "Agent");
         let summary: String = said.map(|(_, text)| text).collect();
         if summary.trim().is_empty() {
-            return Err(provider_error("The model wrote no summary, so nothing was compacted. Try again."));
+            return Err(model_error("The model wrote no summary, so nothing was compacted. Try again."));
         }
         Ok(Limit { tokens: client.model().context as usize / 6, ..Limit::NONE }
             .head(summary.trim())

@@ -20,6 +20,9 @@ pub trait Host: Send + Sync {
     /// Changes when `outfit` would give other tools.
     fn tools_version(&self) -> u64;
 
+    /// The moment to stop a conversation that has used up what it may.
+    fn before_request(&self) {}
+
     fn shell(&self) -> ShellFacts;
 
     /// A new, empty conversation under this call, with a host of its own.

@@ -64,6 +64,7 @@ impl Claim {
             if overflowed || self.is_nearly_full(&client) {
                 self.compact(&client).await?;
             }
+            host.before_request();
             if pipeline.is_outdated(&client) {
                 pipeline = self.pipeline(&host, Some(&client))?;
             }
@@ -91,16 +92,16 @@ impl Claim {
             cut_replies = if reply.stop == Stop::MaxTokens && !made_calls { cut_replies + 1 } else { 0 };
             match reply.stop {
                 Stop::MaxTokens if cut_replies > MOST_CUT_REPLIES => {
-                    return Err(provider_error(KEEPS_CUTTING));
+                    return Err(model_error(KEEPS_CUTTING));
                 }
                 Stop::MaxTokens if !made_calls => {
                     self.add(Record::Note { text: CUT_REPLY_NOTE.to_owned() })?
                 }
                 Stop::Refusal(details) => {
-                    return Err(provider_error(format!("The model declined to go on. {details}")));
+                    return Err(model_error(format!("The model declined to go on. {details}")));
                 }
                 Stop::ContextFull if was_full => {
-                    return Err(provider_error("The model's context is too small for this work."));
+                    return Err(model_error("The model's context is too small for this work."));
                 }
                 Stop::ContextFull | Stop::Pause => {}
                 _ if made_calls => {}
@@ -193,6 +194,6 @@ fn without_provider(block: Block) -> Assistant {
     }
 }
 
-pub(crate) fn provider_error(message: impl ToString) -> Error {
-    Error::new(ErrorCode::Provider, message)
+pub(crate) fn model_error(message: impl ToString) -> Error {
+    Error::new(ErrorCode::Model, message)
 }

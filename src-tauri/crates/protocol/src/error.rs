@@ -14,6 +14,8 @@ pub enum ErrorCode {
     /// No model is set up, or its key is missing or refused.
     Setup,
     Provider,
+    /// The model itself went in circles, declined or ran out of room.
+    Model,
     Storage,
 }
 

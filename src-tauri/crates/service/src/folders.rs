@@ -63,6 +63,13 @@ impl Folders {
     }
 }
 
+/// A folder of a front end's own, inside the data folder.
+pub fn own_folder(environment: &Environment, name: &str) -> Result<PathBuf> {
+    let folder = Folders::find(environment)?.data.join(name);
+    create_private(&folder).map_err(storage)?;
+    Ok(folder)
+}
+
 fn create_private(folder: &Path) -> std::io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]

@@ -32,6 +32,7 @@ mod undo;
 
 pub use doctor::Finding;
 pub use events::Events;
+pub use folders::own_folder;
 pub use options::{FrontEnd, Options};
 pub use service::Service;
 pub use tools::Called;

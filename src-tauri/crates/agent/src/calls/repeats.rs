@@ -2,7 +2,7 @@
 
 use belay_protocol::Error;
 
-use crate::turn::provider_error;
+use crate::turn::model_error;
 
 const TOLD_AT: u32 = 3;
 const STOPPED_AT: u32 = 5;
@@ -34,7 +34,7 @@ impl Repeats {
         if self.count < STOPPED_AT {
             return Ok(());
         }
-        Err(provider_error(format!(
+        Err(model_error(format!(
             "Stopped: the model repeated one failing call {STOPPED_AT} times. Tell it how to go on."
         )))
     }

@@ -21,7 +21,6 @@ pub(super) struct Told {
     pub calls: Vec<EvalCall>,
     pub ids: Vec<EntryId>,
     pub replies: u32,
-    pub last_reply_did_work: bool,
 }
 
 pub(super) fn replies(store: &Store, conversation: ConversationId) -> Result<u32> {
@@ -40,8 +39,7 @@ pub(super) fn read(store: &Store, conversation: ConversationId) -> Result<Told> 
             }
             _ => continue,
         };
-        (told.replies, told.last_message, told.last_reply_did_work) =
-            (told.replies + 1, String::new(), false);
+        (told.replies, told.last_message) = (told.replies + 1, String::new());
         for (block, content) in (0..).zip(blocks) {
             let id = EntryId { conversation, message: message.id, block };
             match content {
@@ -49,7 +47,6 @@ pub(super) fn read(store: &Store, conversation: ConversationId) -> Result<Told> 
                 Block::Thinking { .. } => {}
                 Block::Call(call) => {
                     let Some(call) = finished_call(store, id, &call.name, &call.input)? else { continue };
-                    told.last_reply_did_work |= call.status == CallStatus::Succeeded;
                     told.calls.push(call);
                     told.ids.push(id);
                 }

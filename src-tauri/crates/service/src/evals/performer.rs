@@ -54,8 +54,6 @@ struct Performer {
     session: Arc<Session>,
     shell: Arc<Shell>,
     allowance: Arc<Allowance>,
-    /// How many replies there were when the newest request was made.
-    asked_after: Mutex<u32>,
 }
 
 impl Set {
@@ -113,13 +111,7 @@ impl Set {
         let stored = shared.store.create_conversation(&self.project.path.to_string_lossy(), state)?;
         let session = Arc::new(Session::new(shared.clone(), self.project.clone(), stored, parent));
         allowance.sessions.lock().push(session.clone());
-        Ok(Arc::new(Performer {
-            set: self.clone(),
-            session,
-            shell: self.shell(),
-            allowance,
-            asked_after: Mutex::default(),
-        }))
+        Ok(Arc::new(Performer { set: self.clone(), session, shell: self.shell(), allowance }))
     }
 }
 
@@ -207,28 +199,11 @@ impl Performer {
         self.allowance.purse.pay(cost - std::mem::replace(&mut *paid, cost));
     }
 
-    fn before_request(&self) {
-        self.pay();
-        let (limits, meter) = (self.allowance.limits, self.session.root().view().meter);
-        let replies = past::replies(&self.set.service.shared.store, self.session.id).unwrap_or(0);
-        *self.asked_after.lock() = replies;
-        if replies >= limits.rounds.get() {
-            self.end(Ending::Fell(format!("It was not done after {} rounds.", limits.rounds)));
-        } else if meter.input + meter.output >= limits.tokens.get().into() {
-            self.end(Ending::Fell(format!("It was not done after {} tokens.", limits.tokens)));
-        } else if let Some(reason) = self.allowance.purse.exhausted() {
-            self.end(Ending::Interrupted(reason));
-        }
-    }
-
-    /// A turn that fails right after a reply which got nothing done was ended for that reply: the model
-    /// went in circles, declined or ran out of room. Any other failure is that of a request.
+    /// Only the model's own failure counts against a task: an outage does not.
     fn failure(&self) -> Option<Ending> {
         let Activity::Failed { error } = self.session.view().activity else { return None };
-        let told = past::read(&self.set.service.shared.store, self.session.id).unwrap_or_default();
-        let is_for_reply = told.replies > *self.asked_after.lock() && !told.last_reply_did_work;
         Some(match error.code {
-            ErrorCode::Provider if is_for_reply => Ending::Fell(error.message),
+            ErrorCode::Model => Ending::Fell(error.message),
             _ => Ending::Interrupted(error.message),
         })
     }
@@ -247,9 +222,20 @@ impl Host for Performer {
         })
     }
 
-    /// The tools never change. But the loop asks before every request, which is when limits are checked.
+    fn before_request(&self) {
+        self.pay();
+        let (limits, meter) = (self.allowance.limits, self.session.root().view().meter);
+        let replies = past::replies(&self.set.service.shared.store, self.session.id).unwrap_or(0);
+        if replies >= limits.rounds.get() {
+            self.end(Ending::Fell(format!("It was not done after {} rounds.", limits.rounds)));
+        } else if meter.input + meter.output >= limits.tokens.get().into() {
+            self.end(Ending::Fell(format!("It was not done after {} tokens.", limits.tokens)));
+        } else if let Some(reason) = self.allowance.purse.exhausted() {
+            self.end(Ending::Interrupted(reason));
+        }
+    }
+
     fn tools_version(&self) -> u64 {
-        self.before_request();
         0
     }
 
