@@ -58,7 +58,8 @@ async fn a_kill_at_any_moment_of_a_turn_or_an_undo_loses_nothing() {
             whole_turn = started.elapsed();
         }
 
-        assert!(scratch.belay_run(&model, &["--continue", "go on"]).output().await.unwrap().status.success());
+        let continued = scratch.belay_run(&model, &["--continue", "go on"]).output().await.unwrap();
+        assert!(continued.status.success(), "case {case}: {continued:?}");
         check_history(&model, &printed.await.unwrap(), case);
         let log = if scratch.exists("log") { scratch.read("log") } else { String::new() };
         assert_eq!(

@@ -46,6 +46,17 @@ impl Drop for Lock {
     }
 }
 
+/// The child of a killed Belay may hold its lock for the same moment.
+fn try_lock_patiently(file: &File) -> Result<(), TryLockError> {
+    for _ in 0..50 {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(10)),
+            locked => return locked,
+        }
+    }
+    file.try_lock()
+}
+
 impl Session {
     pub fn claim(self: &Arc<Self>) -> Result<Claim, Error> {
         let busy = |message| Error::new(ErrorCode::Busy, message);
@@ -57,7 +68,7 @@ impl Session {
             Error::new(ErrorCode::Storage, format!("Belay cannot write to its data folder: {error}."))
         };
         let lock = File::create(self.shared.locks.join(self.id.to_string())).map_err(unlockable)?;
-        lock.try_lock().map_err(|error| match error {
+        try_lock_patiently(&lock).map_err(|error| match error {
             TryLockError::WouldBlock => {
                 busy("Another Belay is at work on this conversation. Wait for it, or stop it.")
             }
