@@ -97,12 +97,19 @@ fn gives_output_and_exit() {
         ("yes | head -1", "y\n", Exit::Code(0)),
         ("echo hi 2>/dev/null >&3 || echo closed", "closed\n", Exit::Code(0)),
         ("kill 0", "", Exit::Signal(libc::SIGTERM)),
-        ("kill -9 0", "", Exit::Signal(libc::SIGKILL)),
         (r#"printf '\033[6n'; sleep 0.1; echo"#, "\x1b[6n\n", Exit::Code(0)),
         (r#"stty raw -echo; printf '\033[6n'; read -d R at; echo "${at#?}""#, "\x1b[6n[1;1\n", Exit::Code(0)),
     ] {
         let mut run = Run::start(script);
         assert_eq!((run.until_closed(), run.output.as_str()), (exit, output), "{script}");
+    }
+}
+
+/// Repeated, because the program only sometimes acts before the keeper has reported its start.
+#[test]
+fn a_program_that_kills_its_whole_group_at_once_counts_as_killed() {
+    for _ in 0..300 {
+        assert_eq!(Run::start("kill -9 0").until_closed(), Exit::Signal(libc::SIGKILL));
     }
 }
 

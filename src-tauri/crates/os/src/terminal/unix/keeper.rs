@@ -28,7 +28,7 @@ const GIVE_UP_SECONDS: u32 = 3;
 const REPORTS: RawFd = 3;
 
 pub enum Report {
-    Started(pid_t),
+    Started,
     Failed(c_int),
     Exited(Exit),
 }
@@ -41,7 +41,7 @@ impl Report {
         let [kind, value @ ..] = bytes;
         let value = c_int::from_ne_bytes(value);
         Some(match kind {
-            0 => Self::Started(value),
+            0 => Self::Started,
             1 => Self::Failed(value),
             2 => Self::Exited(Exit::Code(value)),
             _ => Self::Exited(Exit::Signal(value)),
@@ -54,7 +54,7 @@ impl Report {
 
     fn bytes(self) -> [u8; 5] {
         let (kind, value) = match self {
-            Self::Started(id) => (0, id),
+            Self::Started => (0, 0),
             Self::Failed(errno) => (1, errno),
             Self::Exited(Exit::Code(code)) => (2, code),
             Self::Exited(Exit::Signal(signal)) => (3, signal),
@@ -71,9 +71,8 @@ impl Report {
 }
 
 pub struct Keeper {
-    id: pid_t,
-    /// Set before the id is given back to the system, so that no stranger is ever signalled.
-    gone: Arc<Mutex<bool>>,
+    /// Cleared before the id is given back to the system, so that no stranger is ever signalled.
+    id: Arc<Mutex<Option<pid_t>>>,
 }
 
 impl Keeper {
@@ -81,26 +80,26 @@ impl Keeper {
     pub fn start(launch: &Launch, terminal: &Path) -> io::Result<(Self, PipeReader)> {
         let (mut reports, writer) = io::pipe()?;
         let orders = Orders::new(launch, terminal, &writer)?;
-        let gone = Arc::new(Mutex::new(false));
-        let flag = gone.clone();
+        let keeper = Self { id: Arc::default() };
+        let id = keeper.id.clone();
         let parent = std::thread::Builder::new().name("terminal-keeper".into());
-        parent.spawn(move || parent_keeper(&orders, writer, &flag))?;
+        parent.spawn(move || parent_keeper(&orders, writer, &id))?;
         match Report::read(&mut reports) {
-            Some(Report::Started(id)) => Ok((Self { id, gone }, reports)),
             Some(Report::Failed(errno)) => Err(io::Error::from_raw_os_error(errno)),
-            _ => Err(io::Error::other("the command was killed as it started")),
+            // Also with no report: a quick `kill -9 0` takes the keeper before it can send one.
+            _ => Ok((keeper, reports)),
         }
     }
 
     pub fn id(&self) -> Option<pid_t> {
-        (!*self.gone.lock()).then_some(self.id)
+        *self.id.lock()
     }
 
     pub fn end(&self) {
-        let gone = self.gone.lock();
-        if !*gone {
+        let id = self.id.lock();
+        if let Some(id) = *id {
             // SAFETY: the id is that of our own child, not yet reaped.
-            unsafe { libc::kill(self.id, libc::SIGHUP) };
+            unsafe { libc::kill(id, libc::SIGHUP) };
         }
     }
 }
@@ -134,7 +133,7 @@ impl Orders {
 
 /// Runs on a thread that does nothing else while the keeper lives, since the keeper borrows its
 /// data and its `errno`.
-fn parent_keeper(orders: &Orders, mut reports: PipeWriter, gone: &Mutex<bool>) {
+fn parent_keeper(orders: &Orders, mut reports: PipeWriter, known_id: &Mutex<Option<pid_t>>) {
     let pointers = |texts: &[CString]| -> Vec<*mut c_char> {
         texts.iter().map(|text| text.as_ptr().cast_mut()).chain([null_mut()]).collect()
     };
@@ -163,16 +162,19 @@ fn parent_keeper(orders: &Orders, mut reports: PipeWriter, gone: &Mutex<bool>) {
             Err(error) => Report::failure(&error).send(orders.reports),
             Ok(Err(error)) => Report::failure(&error).send(REPORTS),
             Ok(Ok(program)) => {
-                Report::Started(libc::getpid()).send(REPORTS);
+                Report::Started.send(REPORTS);
                 watch(program);
             }
         };
+        // Held from before the keeper can report, so that whoever has the report finds the id.
+        let mut unset_id = known_id.lock();
         processes::with_child(&keep, |keeper| match keeper {
             Err(error) => drop(reports.write_all(&Report::failure(&error).bytes())),
             Ok(id) => {
-                drop(reports);
+                *unset_id = Some(id);
+                drop((unset_id, reports));
                 libc::waitid(libc::P_PID, id as _, &mut zeroed(), libc::WEXITED | libc::WNOWAIT);
-                *gone.lock() = true;
+                *known_id.lock() = None;
                 libc::waitpid(id, null_mut(), 0);
             }
         });
