@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -30,6 +31,7 @@ type Script = Box<dyn FnMut(&Received) -> Reply + Send>;
 struct Shared {
     script: Mutex<Script>,
     requests: watch::Sender<Vec<Arc<Received>>>,
+    forgets: AtomicBool,
     pages: Mutex<HashMap<String, Value>>,
     other_paths: Mutex<Vec<String>>,
 }
@@ -52,6 +54,7 @@ impl ScriptedModel {
         let shared = Arc::new(Shared {
             script: Mutex::new(Box::new(script)),
             requests: watch::Sender::default(),
+            forgets: AtomicBool::new(false),
             pages: Mutex::default(),
             other_paths: Mutex::default(),
         });
@@ -68,6 +71,11 @@ impl ScriptedModel {
         self.shared.pages.lock().insert(path.to_owned(), page);
     }
 
+    /// Each request holds the whole conversation, so a long one would fill the memory. Numbers go on counting.
+    pub fn keep_only_the_last_request(&self) {
+        self.shared.forgets.store(true, Ordering::Relaxed);
+    }
+
     /// The model calls so far, rejected ones too.
     pub fn requests(&self) -> Vec<Arc<Received>> {
         self.shared.requests.borrow().clone()
@@ -80,7 +88,7 @@ impl ScriptedModel {
 
     pub async fn wait_for_requests(&self, count: usize) -> Vec<Arc<Received>> {
         // This fails only without a sender, and `self` holds one.
-        let _ = self.shared.requests.subscribe().wait_for(|requests| requests.len() >= count).await;
+        let _ = self.shared.requests.subscribe().wait_for(|requests| count_of(requests) >= count).await;
         self.requests()
     }
 
@@ -103,6 +111,11 @@ impl Drop for ScriptedModel {
     fn drop(&mut self) {
         self.listening.abort();
     }
+}
+
+/// With those that were not kept.
+fn count_of(requests: &[Arc<Received>]) -> usize {
+    requests.last().map_or(0, |last| last.number + 1)
 }
 
 fn refusal(message: &str) -> Reply {
@@ -142,7 +155,7 @@ impl Shared {
         let received = Instant::now();
         let mut script = self.script.lock();
         let mut request = Received {
-            number: self.requests.borrow().len(),
+            number: count_of(&self.requests.borrow()),
             wire,
             path,
             headers,
@@ -155,7 +168,12 @@ impl Shared {
         request.rejection = rules::check(&request).err();
         let reply = request.rejection.as_deref().map_or_else(|| script(&request), refusal);
         let request = Arc::new(request);
-        self.requests.send_modify(|requests| requests.push(request.clone()));
+        self.requests.send_modify(|requests| {
+            if self.forgets.load(Ordering::Relaxed) {
+                requests.clear();
+            }
+            requests.push(request.clone());
+        });
         (request, reply)
     }
 

@@ -92,3 +92,13 @@ async fn deferral_done_wrong_is_refused() {
         assert!(answer.starts_with("HTTP/1.1 400") && answer.contains(complaint), "{answer}");
     }
 }
+
+#[tokio::test]
+async fn requests_that_are_not_kept_are_still_counted() {
+    let model = ScriptedModel::answering(|_| say("ok")).await;
+    model.keep_only_the_last_request();
+    for _ in 0..3 {
+        post(&model, json!([user(json!("a"))])).await;
+    }
+    assert_eq!(Vec::from_iter(model.wait_for_requests(3).await.iter().map(|request| request.number)), [2]);
+}
