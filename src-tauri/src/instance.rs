@@ -14,7 +14,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn find() -> Option<Self> {
-        let home = belay_service::own_folder(&std::env::vars_os().collect(), "window").ok()?;
+        let home = belay_service::own_folder(&belay_service::own_environment(), "window").ok()?;
         std::fs::create_dir_all(home.join("launches")).ok()?;
         Some(Self { home, lock: None })
     }

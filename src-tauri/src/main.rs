@@ -41,7 +41,7 @@ fn main() -> ExitCode {
     {
         return hand_over(instance, folder.as_deref());
     }
-    let environment = std::env::vars_os().collect();
+    let environment = belay_service::own_environment();
     if window::lacks_graphics_card() {
         // WebKitGTK would imitate one, which takes a whole core and makes typing lag.
         // SAFETY: no other thread has started yet.

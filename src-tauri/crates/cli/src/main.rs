@@ -81,7 +81,7 @@ fn fail(error: &dyn std::fmt::Display) -> ExitCode {
 async fn serve(Arguments { options, command }: Arguments) -> Result<ExitCode, Error> {
     let front_end = if matches!(command, Command::Tour) { FrontEnd::Terminal } else { FrontEnd::Headless };
     let (service, mut events) =
-        Service::start(options, front_end, Some(".".into()), std::env::vars_os().collect())?;
+        Service::start(options, front_end, Some(".".into()), belay_service::own_environment())?;
     let stopped = stop_signal().map_err(|error| Error::new(ErrorCode::Invalid, error))?;
     // In a task of its own, so that a signal leaves its work to be wound up and not dropped.
     let worker = service.clone();

@@ -8,6 +8,12 @@ use tokio::sync::OnceCell;
 
 use crate::launch::Environment;
 
+/// What this process was started with. Windows takes `Path` and `PATH` for one name.
+pub fn own_environment() -> Environment {
+    let named = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
+    std::env::vars_os().map(|(name, value)| (named(name), value)).collect()
+}
+
 /// Shared by all that need it, and found once.
 #[derive(Clone)]
 pub struct UserEnvironment(Arc<Search>);
@@ -20,17 +26,9 @@ struct Search {
 }
 
 impl UserEnvironment {
-    /// Begins to look in the background. Only in a trusted folder may the project's files have a say.
-    pub fn start(project: &Path, trusted: bool) -> Self {
-        // Windows takes `Path` and `PATH` for one name.
-        let named = |(name, value): (OsString, _)| {
-            (if cfg!(windows) { name.to_ascii_uppercase() } else { name }, value)
-        };
-        Self::start_from(std::env::vars_os().map(named).collect(), project, trusted)
-    }
-
-    /// As `start`, for an app that was started with the environment `own`.
-    pub fn start_from(own: Environment, project: &Path, trusted: bool) -> Self {
+    /// Begins to look in the background, for an app that was started with the environment `own`. Only in a
+    /// trusted folder may the project's files have a say.
+    pub fn start(own: Environment, project: &Path, trusted: bool) -> Self {
         let this =
             Self(Arc::new(Search { own, project: project.to_owned(), trusted, found: OnceCell::new() }));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
@@ -58,17 +56,6 @@ impl UserEnvironment {
     /// Known at once, for a tool's description.
     pub fn has_only_powershell(&self) -> bool {
         cfg!(windows) && matches!(ShellProgram::find(&self.0.own), ShellProgram::PowerShell(_))
-    }
-
-    /// One variable, such as a provider's key. If the app was started with it, nothing is waited for.
-    pub async fn variable(&self, name: &str) -> Option<String> {
-        let read = |from: &Environment| {
-            from.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty()).map(str::to_owned)
-        };
-        match read(&self.0.own) {
-            None => read(&*self.get().await),
-            known => known,
-        }
     }
 }
 

@@ -160,7 +160,11 @@ mod tests {
         }
         let bare = [("PATH", "/usr/bin:/bin"), ("HOME", home.path().to_str().unwrap())];
         let own = bare.iter().chain(own).map(|(name, value)| (name.into(), value.into())).collect();
-        (UserEnvironment::start_from(own, &home.path().join("project"), trusted), home)
+        (UserEnvironment::start(own, &home.path().join("project"), trusted), home)
+    }
+
+    async fn variable(user: &UserEnvironment, name: &str) -> Option<String> {
+        user.get().await.get(OsStr::new(name)).map(|value| value.to_str().unwrap().to_owned())
     }
 
     #[tokio::test]
@@ -176,8 +180,8 @@ mod tests {
             (&[rich, ("XDG_CURRENT_DESKTOP", "GNOME"), ("TERM", "xterm")], false),
         ] {
             let (user, _home) = start(&profile, own, false);
-            assert_eq!(user.variable("KEY").await.as_deref(), read.then_some("two\nlines"), "{own:?}");
-            let path = user.variable("PATH").await.unwrap();
+            assert_eq!(variable(&user, "KEY").await.as_deref(), read.then_some("two\nlines"), "{own:?}");
+            let path = variable(&user, "PATH").await.unwrap();
             assert!(!format!("{:?}", user.get().await).contains("Welcome"));
             assert_eq!(path.contains("/opt/tools"), own.contains(&rich));
         }
@@ -188,7 +192,7 @@ mod tests {
     async fn interactive_settings_count_too() {
         let bashrc = "case $- in *i*) export FROM_RC=yes;; esac";
         let (user, _home) = start(&[(".bash_profile", ""), (".bashrc", bashrc)], &[], false);
-        assert_eq!(user.variable("FROM_RC").await.as_deref(), Some("yes"));
+        assert_eq!(variable(&user, "FROM_RC").await.as_deref(), Some("yes"));
     }
 
     #[tokio::test]
@@ -200,16 +204,15 @@ mod tests {
         ];
         for trusted in [false, true] {
             let (user, _home) = start(&files, &[], trusted);
-            assert_eq!(user.variable("SEEN").await.is_some(), trusted);
-            assert_eq!(user.variable("LOADED").await.is_some(), trusted);
+            assert_eq!(variable(&user, "SEEN").await.is_some(), trusted);
+            assert_eq!(variable(&user, "LOADED").await.is_some(), trusted);
         }
     }
 
     #[tokio::test]
     async fn a_stalled_profile_is_given_up() {
         let (user, _home) = start(&[(".profile", "sleep 300")], &[("KEY", "own")], false);
-        let at_once = tokio::time::timeout(Duration::ZERO, user.variable("KEY")).await;
-        assert_eq!(at_once.unwrap().as_deref(), Some("own"));
+        assert_eq!(variable(&user, "KEY").await.as_deref(), Some("own"));
         assert_eq!(user.get().await[OsStr::new("PATH")], "/usr/bin:/bin");
     }
 }

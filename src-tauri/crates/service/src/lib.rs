@@ -30,6 +30,7 @@ mod tools;
 mod tour;
 mod undo;
 
+pub use belay_os::environment::own_environment;
 pub use doctor::Finding;
 pub use events::Events;
 pub use folders::own_folder;

@@ -204,7 +204,7 @@ impl Service {
     pub(crate) fn at_home(&self) -> &UserEnvironment {
         self.models
             .at_home
-            .get_or_init(|| UserEnvironment::start_from(self.environment.clone(), &self.folders.data, false))
+            .get_or_init(|| UserEnvironment::start(self.environment.clone(), &self.folders.data, false))
     }
 }
 

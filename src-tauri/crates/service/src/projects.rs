@@ -92,7 +92,7 @@ impl Service {
         let open = self.project(path)?;
         self.shared.store.set_trusted(path, trusted)?;
         *open.environment.lock() =
-            UserEnvironment::start_from(self.environment.clone(), &open.project.path, trusted);
+            UserEnvironment::start(self.environment.clone(), &open.project.path, trusted);
         open.project.set_trusted(trusted);
         for conversation in self.open_conversations().iter().filter(|each| each.project.path == path) {
             conversation.shell.reset_environment(open.environment());
@@ -121,7 +121,7 @@ impl Service {
             let project =
                 Project::open(self.folders.places(PathBuf::from(&path)), trusted, self.versions.clone());
             let environment =
-                Mutex::new(UserEnvironment::start_from(self.environment.clone(), &project.path, trusted));
+                Mutex::new(UserEnvironment::start(self.environment.clone(), &project.path, trusted));
             let closed = CancellationToken::new();
             let project = Arc::new(project);
             let open = Arc::new_cyclic(|open| {

@@ -86,7 +86,7 @@ async fn an_app_with_a_bare_path_finds_the_users_tools() {
         bench.write("../home/.profile", "echo Welcome back; PATH=\"$HOME/tools:$PATH\"");
         bench.write("../home/tools/hello-tool", "#!/bin/sh\necho hello");
         let own = [("PATH".into(), "/usr/bin:/bin".into()), ("HOME".into(), bench.root.join("home").into())];
-        UserEnvironment::start_from(own.into(), &bench.project, false)
+        UserEnvironment::start(own.into(), &bench.project, false)
     });
     assert_eq!(rig.run("chmod +x ~/tools/*; hello-tool").await.text, "hello\n");
     assert!(!rig.run("echo $PATH").await.text.contains("Welcome"));
