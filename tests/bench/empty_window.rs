@@ -8,7 +8,8 @@ fn main() -> tauri::Result<()> {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var("WEBKIT_DISABLE_COMPOSITING_MODE", "1") };
     }
-    let page = "<main><textarea aria-label=Message></textarea></main>";
+    let page = "<main><textarea aria-label=Message></textarea></main>
+        <script>requestAnimationFrame(() => performance.mark('ready'))</script>";
     tauri::Builder::default()
         .register_uri_scheme_protocol("empty", move |_, _| {
             let mut response = tauri::http::Response::new(page.as_bytes());

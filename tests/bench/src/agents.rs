@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use belay_scripted::{Reply, call};
-use belay_tests::Scratch;
+use belay_tests::{Scratch, program};
 use serde_json::json;
 use tokio::process::Command;
 
@@ -40,8 +40,14 @@ pub enum Work {
 }
 
 impl Agent {
-    pub fn belay(program: PathBuf) -> Self {
-        Self { name: "Belay", kind: Kind::Belay { mode: "edits" }, program }
+    pub fn belay() -> Self {
+        Self { name: "Belay", kind: Kind::Belay { mode: "edits" }, program: program("belay") }
+    }
+
+    /// As for Claude Code: every call is still analysed and judged.
+    pub fn allow_the_work(scratch: &Scratch) {
+        let settings = json!({"permissions": {"allow": ["Bash", "WebFetch", "mcp__s"]}});
+        scratch.write("../data/settings.json", settings.to_string());
     }
 
     pub fn in_mode(&self, mode: &'static str) -> Self {
@@ -71,9 +77,7 @@ impl Agent {
         let mut command = scratch.command(&self.program);
         let line = match self.kind {
             Kind::Belay { mode } => {
-                // As for Claude Code: every command is still analysed and judged.
-                scratch
-                    .write("../data/settings.json", json!({"permissions": {"allow": ["Bash"]}}).to_string());
+                Self::allow_the_work(scratch);
                 format!("run --provider anthropic --base-url {url} --model {MODEL} --trust --mode {mode} go")
             }
             Kind::ClaudeCode => {

@@ -1,7 +1,11 @@
 //! Runs Belay, and any peers that it is pointed at, on the same scripted work, and prints Markdown.
 
 mod agents;
+mod documents;
+mod features;
 mod floors;
+mod interfaces;
+mod print;
 mod rounds;
 mod tables;
 mod trees;
@@ -11,6 +15,7 @@ mod window;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
+use belay_tests::use_programs_in;
 use clap::{Parser, ValueEnum};
 
 use crate::agents::Agent;
@@ -50,8 +55,10 @@ async fn main() -> ExitCode {
     if arguments.peers.is_some() && std::env::var_os(ISOLATED).is_none() {
         return run_again_without_network();
     }
-    let programs = arguments.programs.unwrap_or_else(|| belay_tests::program("belay").with_file_name(""));
-    let belay = Agent::belay(programs.join("belay"));
+    let own = std::env::current_exe().unwrap().with_file_name("");
+    let folders = [arguments.programs.as_deref().unwrap_or(&own), &own];
+    use_programs_in(folders.iter().flat_map(|folder| [folder.into(), folder.join("examples")]).collect());
+    let belay = Agent::belay();
     let peers = arguments.peers.as_deref().map(Agent::peers_in).unwrap_or_default();
     for part in Part::value_variants()
         .iter()
@@ -59,11 +66,11 @@ async fn main() -> ExitCode {
     {
         match part {
             Part::Peers => tables::side_by_side(&belay, &peers, arguments.tree.as_deref()).await,
-            Part::Features => tables::features(&belay).await,
+            Part::Features => features::measure(arguments.tree.as_deref()).await,
             Part::Tracking => tables::tracking(&belay).await,
             Part::Flood => tables::flood(&belay).await,
             #[cfg(target_os = "linux")]
-            Part::Window => window::measure(&programs).await,
+            Part::Window => window::measure().await,
         }
     }
     ExitCode::SUCCESS

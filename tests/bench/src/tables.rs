@@ -1,23 +1,18 @@
-//! The measurements, a table each.
+//! The measurements through `belay run`, a table each.
 
 use std::path::Path;
 
 use belay_tests::Scratch;
-use serde_json::json;
 
 use crate::agents::{Agent, Work};
 use crate::floors::on_bare_terminal;
-use crate::rounds::{Step, median, play};
-use crate::trees::{self, NEEDLE, file_name, source_file};
+use crate::print::{print_head, print_row};
+use crate::rounds::{SAMPLES, Step, median, play, repeated};
+use crate::trees::{self, NEEDLE, file_name};
 
 /// Prints 110 MB.
 pub const FLOOD: &str = "seq -f 'test case number %.0f passed ... ok' 3000000";
-const SAMPLES: usize = 12;
 const LONG_CONVERSATION: usize = 300;
-
-fn repeated(step: impl Fn(usize) -> Step) -> Vec<Step> {
-    (0..SAMPLES).map(step).collect()
-}
 
 fn read(number: usize) -> Step {
     (Work::Read(file_name(number)), format!("step_{number}_24"))
@@ -38,15 +33,10 @@ fn search(_: usize) -> Step {
     (Work::Search(NEEDLE.into()), "ledger.rs".into())
 }
 
-/// The median round of each kind, in one conversation.
-async fn medians(agent: &Agent, scratch: &Scratch, kinds: &[Vec<Step>]) -> Vec<Option<f64>> {
-    play(agent, scratch, &kinds.concat()).await.round_millis.chunks(SAMPLES).map(median).collect()
-}
-
 pub async fn side_by_side(belay: &Agent, peers: &[Agent], real_tree: Option<&Path>) {
     let large: Vec<_> = [
         Some(("20,000 files", trees::generated(20_000))),
-        real_tree.map(|tree| ("the real tree", trees::copy_of(tree))),
+        real_tree.map(|tree| ("the real tree", trees::copies_of(tree, 1))),
     ]
     .into_iter()
     .flatten()
@@ -100,63 +90,6 @@ async fn measure(agent: &Agent, large: &[(&str, Scratch)]) -> Vec<(String, Optio
     rows
 }
 
-/// Each feature on a usual input, and on one ten times the size.
-pub async fn features(belay: &Agent) {
-    let mut columns = Vec::new();
-    for scale in [1, 10] {
-        let scratch = trees::generated(2000 * scale);
-        let text = source_file(0, 500 * scale);
-        (0..SAMPLES).for_each(|number| scratch.write(format!("long_{number}.rs"), &text));
-        let call = |tool, input, expected: &str| (Work::Call(tool, input), expected.to_owned());
-        let log = format!(
-            "seq -f 'test case_%g ... ok' {0}; echo 'test cent ... FAILED'; seq -f 'test more_%g ... ok' {0}",
-            20_000 * scale
-        );
-        let kinds = [
-            repeated(|n| call("Read", json!({"file_path": format!("long_{n}.rs")}), "step_0_9")),
-            repeated(|n| {
-                call(
-                    "Edit",
-                    json!({"file_path": format!("long_{n}.rs"), "old_string": "step_0_7(", "new_string": "x("}),
-                    "",
-                )
-            }),
-            repeated(|n| {
-                call(
-                    "Write",
-                    json!({"file_path": format!("new_{n}.rs"), "content": source_file(0, 50 * scale)}),
-                    "",
-                )
-            }),
-            repeated(|_| call("Glob", json!({"pattern": "**/file_19*.rs"}), "file_19")),
-            repeated(|_| call("Grep", json!({"pattern": r"wrapping_mul\(99\d\)"}), "wrapping_mul")),
-            repeated(|_| (Work::Run(format!("grep -rl {NEEDLE} src")), "ledger.rs".into())),
-            repeated(|_| (Work::Run(log.clone()), "cent ... FAILED".into())),
-        ];
-        let mut column = Vec::new();
-        for kind in kinds {
-            column.extend(medians(belay, &scratch, &[kind]).await);
-        }
-        column.extend(medians(&belay.in_mode("auto"), &scratch, &[repeated(writing_command)]).await);
-        columns.push(column);
-    }
-    print_head(["Usual size, ms", "Ten times that, ms"]);
-    let labels = [
-        "Read a file of 2,000 lines",
-        "Edit that file",
-        "Write a file of 200 lines",
-        "Glob in 2,000 files",
-        "Grep in them, with many matches",
-        "`grep -r` in them, through Bash",
-        "A log of 40,000 lines, digested",
-        "A small command in the sandbox, among 2,000 files",
-    ];
-    labels
-        .iter()
-        .enumerate()
-        .for_each(|(row, label)| print_row(label, columns.iter().map(|column| column[row])));
-}
-
 /// A command proved read-only is not tracked, so its round is the same but for tracking.
 pub async fn tracking(belay: &Agent) {
     let mut columns = Vec::new();
@@ -206,19 +139,4 @@ pub async fn flood(belay: &Agent) {
     let (own, floor) = (median(&rounds), median(&floors));
     print_row("110 MB of lines, ms", [own, floor, own.zip(floor).map(|(own, floor)| own / floor)]);
     print_row("Peak memory during it, MB", [median(&peaks)]);
-}
-
-pub fn print_head<'a>(columns: impl IntoIterator<Item = &'a str>) {
-    let columns = Vec::from_iter(columns);
-    println!("\n| | {} |\n|---|{}", columns.join(" | "), "---:|".repeat(columns.len()));
-}
-
-pub fn print_row(label: &str, values: impl IntoIterator<Item = Option<f64>>) {
-    let cell = |value: Option<f64>| match value {
-        None => "failed".to_owned(),
-        Some(value) if value.abs() < 1.0 => format!("{value:.2}"),
-        Some(value) if value < 20.0 => format!("{value:.1}"),
-        Some(value) => format!("{value:.0}"),
-    };
-    println!("| {label} | {} |", Vec::from_iter(values.into_iter().map(cell)).join(" | "));
 }

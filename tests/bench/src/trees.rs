@@ -29,10 +29,11 @@ pub fn file_name(number: usize) -> String {
     format!("src/part_{}/module_{}/file_{number}.rs", number / 2000, number / 100)
 }
 
-pub fn copy_of(tree: &Path) -> Scratch {
+pub fn copies_of(tree: &Path, copies: usize) -> Scratch {
     let scratch = Scratch::default();
     for file in ignore::Walk::new(tree).flatten().filter(|entry| entry.path().is_file()) {
-        scratch.write(file.path().strip_prefix(tree).unwrap(), std::fs::read(file.path()).unwrap());
+        let (name, content) = (file.path().strip_prefix(tree).unwrap(), std::fs::read(file.path()).unwrap());
+        (0..copies).for_each(|copy| scratch.write(Path::new(&format!("copy_{copy}")).join(name), &content));
     }
     finish(scratch)
 }

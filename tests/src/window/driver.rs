@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 use super::{PATIENCE, eventually};
-use crate::{KEY, Scratch, program};
+use crate::{KEY, Scratch};
 
 pub(super) struct Driver {
     client: Client,
@@ -54,7 +55,7 @@ fn path_with_browser(scratch: &Scratch) -> String {
 }
 
 impl Driver {
-    pub async fn start(scratch: &Scratch, arguments: &[&str], with_key: bool) -> Self {
+    pub async fn start(app: &Path, scratch: &Scratch, arguments: &[&str], with_key: bool) -> Self {
         let mut xvfb = scratch.command("Xvfb");
         xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-noreset"]);
         let mut screen = Group::start(xvfb.stderr(Stdio::null()), "xvfb");
@@ -86,7 +87,7 @@ impl Driver {
         let mut driver =
             Self { client, url: format!("http://127.0.0.1:{port}"), _server: server, _screen: screen };
         eventually(async || driver.send(Method::GET, "/status", None).await).await.unwrap();
-        let options = json!({"binary": program("belay-desktop"), "args": arguments});
+        let options = json!({"binary": app, "args": arguments});
         let wanted = json!({"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": options}}});
         let session = driver.post("/session", wanted).await.unwrap();
         driver.url += &format!("/session/{}", session["sessionId"].as_str().unwrap());

@@ -13,9 +13,10 @@ use belay_scripted::ScriptedModel;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::Scratch;
+use crate::{Scratch, program};
 use driver::Driver;
 
+const BELAY: &str = "belay-desktop";
 /// Only so that a broken test fails in place of hanging.
 const PATIENCE: Duration = Duration::from_secs(60);
 const LARGE: (u32, u32) = (1440, 900);
@@ -98,14 +99,24 @@ pub async fn opened_links(scratch: &Scratch, count: usize) -> Vec<String> {
 impl Window {
     /// As on a machine where no model is set up.
     pub async fn open(scratch: &Scratch, arguments: &[&str]) -> Self {
-        Self::ready(Driver::start(scratch, arguments, false).await).await
+        Self::ready(Driver::start(&program(BELAY), scratch, arguments, false).await).await
     }
 
     /// On the scratch project, talking to `model`.
     pub async fn on_project(scratch: &Scratch, model: &ScriptedModel, arguments: &[&str]) -> Self {
+        Self::of_program(program(BELAY), scratch, model, arguments).await
+    }
+
+    /// With another program in Belay's place, for the benchmark.
+    pub async fn of_program(
+        app: PathBuf,
+        scratch: &Scratch,
+        model: &ScriptedModel,
+        arguments: &[&str],
+    ) -> Self {
         let (url, folder) = (model.base_url(), scratch.project.to_string_lossy());
         let arguments = [&["--provider", "anthropic", "--base-url", &url], arguments, &[&folder]].concat();
-        Self::ready(Driver::start(scratch, &arguments, true).await).await
+        Self::ready(Driver::start(&app, scratch, &arguments, true).await).await
     }
 
     async fn ready(driver: Driver) -> Self {

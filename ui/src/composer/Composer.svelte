@@ -15,6 +15,9 @@
   import { typedAt } from './suggest';
   import Suggestions from './Suggestions.svelte';
 
+  // For the benchmark, which times the start-up until the frame that shows the message box.
+  requestAnimationFrame(() => performance.mark('ready'));
+
   let sending = false;
   let suggestions = $state<ReturnType<typeof Suggestions>>();
   let picker: HTMLInputElement;

@@ -72,7 +72,9 @@ fn test() -> Result {
 fn bench(arguments: &[String]) -> Result {
     install::system_packages(Needs::Tests)?;
     install::node_packages()?;
-    run(&mut command("cargo build --release --locked --workspace --bins --examples"))?;
+    let programs =
+        "--bin belay --bin belay-desktop --bin belay-bench --bin mcp-fixture --example empty-window";
+    run(&mut command(&format!("cargo build --release --locked --workspace {programs}")))?;
     run(std::process::Command::new(shell::target().join("release/belay-bench")).args(arguments))
 }
 
