@@ -55,6 +55,9 @@ async fn handle(
                 .map_err(|error| invalid(format!("No browser could be started: {error}.")))?;
         }
         WindowRequest::SetMenus { menus } => menus::set(window.app_handle(), &menus).map_err(invalid)?,
+        WindowRequest::DisableMenuItems { ids } => {
+            menus::disable(window.app_handle(), &ids).map_err(invalid)?
+        }
         WindowRequest::Notify { title, body } => notice::show(window, &title, &body),
         WindowRequest::Zoom { percent } => window.set_zoom(f64::from(percent) / 100.0).map_err(invalid)?,
         WindowRequest::TakeFolder => {

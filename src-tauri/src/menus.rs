@@ -1,7 +1,7 @@
 //! The menu bar, built from the page's own commands and words.
 
 use belay_protocol::{Menu, MenuEntry};
-use tauri::menu::{MenuBuilder, MenuItem, SubmenuBuilder};
+use tauri::menu::{MenuBuilder, MenuItem, MenuItemKind, SubmenuBuilder};
 use tauri::{AppHandle, Wry};
 
 type Builder<'a> = SubmenuBuilder<'a, Wry, AppHandle>;
@@ -19,6 +19,16 @@ pub fn set(app: &AppHandle, menus: &[Menu]) -> tauri::Result<()> {
         bar = bar.item(&menu.build()?);
     }
     app.set_menu(bar.build()?).map(drop)
+}
+
+pub fn disable(app: &AppHandle, ids: &[String]) -> tauri::Result<()> {
+    let Some(bar) = app.menu() else { return Ok(()) };
+    for menu in bar.items()?.iter().filter_map(MenuItemKind::as_submenu) {
+        for item in menu.items()?.iter().filter_map(MenuItemKind::as_menuitem) {
+            item.set_enabled(!ids.contains(&item.id().0))?;
+        }
+    }
+    Ok(())
 }
 
 fn add<'a>(app: &AppHandle, menu: Builder<'a>, entry: &MenuEntry) -> tauri::Result<Builder<'a>> {

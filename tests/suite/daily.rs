@@ -8,8 +8,10 @@ use serde_json::json;
 
 use crate::assert_holds;
 
-fn queued(text: &str, steer: bool) -> Queued {
-    Queued { text: text.into(), steer }
+fn unsent(text: &str) -> Unsent {
+    let file =
+        Attachment { name: "log.txt".into(), base64: base64::prelude::BASE64_STANDARD.encode("logged") };
+    Unsent { text: text.into(), attachments: vec![file] }
 }
 
 #[tokio::test]
@@ -21,12 +23,21 @@ async fn steering_joins_the_next_request_and_a_queued_message_waits_for_the_turn
         .await;
     run.send("go").await;
     gate.reached().await;
-    ask!(run, Queue { conversation: run.conversation, message: queued("afterwards", false) });
-    ask!(run, Queue { conversation: run.conversation, message: queued("mind the tests", true) });
+    ask!(run, Queue { conversation: run.conversation, message: unsent("afterwards"), steer: false });
+    ask!(
+        run,
+        Queue {
+            conversation: run.conversation,
+            message: Unsent { text: "mind the tests".into(), attachments: Vec::new() },
+            steer: true
+        }
+    );
     gate.open();
 
     let requests = run.model.wait_for_requests(3).await;
-    assert_eq!([1, 2].map(|at| requests[at].user_text()), ["mind the tests", "afterwards"]);
+    assert_eq!(requests[1].user_text(), "mind the tests");
+    assert_holds(&requests[2].user_text(), "afterwards");
+    assert_holds(&requests[2].user_text(), "logged");
     run.finish().await;
     run.model.assert_append_only();
 }
@@ -37,10 +48,10 @@ async fn after_stop_the_queue_is_given_back_and_not_sent() {
     let mut run = Scenario::new().model([say("Slow.").stall(&gate)]).await;
     run.send("go").await;
     gate.reached().await;
-    ask!(run, Queue { conversation: run.conversation, message: queued("afterwards", false) });
+    ask!(run, Queue { conversation: run.conversation, message: unsent("afterwards"), steer: false });
     run.stop();
     run.finish().await;
-    assert_eq!(ask!(run, Unqueue { conversation: run.conversation }), ["afterwards"]);
+    assert_eq!(ask!(run, Unqueue { conversation: run.conversation }), [unsent("afterwards")]);
 }
 
 #[tokio::test]

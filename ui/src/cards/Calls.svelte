@@ -23,7 +23,7 @@
       <strong class="clip">{t.card.group(groupLabels(cards))}</strong>
       <span class="chip">{t.card.parallel}</span>
       {#if outcomes.length === cards.length}
-        <span class="cost push muted">
+        <span class="extra push muted">
           {t.card.cost(
             Math.max(...outcomes.map(({ millis }) => millis)),
             outcomes.reduce((sum, { tokens }) => sum + tokens, 0),
@@ -50,7 +50,7 @@
     flex: none;
     padding-block: 0;
   }
-  .cost {
+  .extra {
     font-size: 12.5px;
     white-space: nowrap;
   }

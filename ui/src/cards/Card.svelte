@@ -4,6 +4,7 @@
   import FileLink from '../controls/FileLink.svelte';
   import Icon from '../controls/Icon.svelte';
   import IconButton from '../controls/IconButton.svelte';
+  import UndoLink from '../controls/UndoLink.svelte';
   import Counts from '../diff/Counts.svelte';
   import { perform, view } from '../state/view.svelte';
   import { t } from '../strings';
@@ -81,7 +82,7 @@
             {:else if slim}
               {summary}
             {:else}
-              {summary}<span class={['cost', { after: summary }]} title={outcome.round && t.card.round(outcome.round)}>
+              {summary}<span class={['extra', { after: summary }]} title={outcome.round && t.card.round(outcome.round)}>
                 {t.card.cost(outcome.millis, outcome.tokens)}
               </span>
             {/if}
@@ -92,7 +93,7 @@
         <span class="muted"><Icon name={open ? 'up' : 'down'} size={12} /></span>
       </button>
       {#if changes?.total}
-        <button class="link" onclick={() => view.undo({ type: 'call', call: id })}>{t.changes.undo}</button>
+        <UndoLink scope={{ type: 'call', call: id }} label={t.changes.undo} />
       {/if}
       {#if file && !slim}<FileLink {...file} />{/if}
       {#if outcome}
@@ -164,7 +165,7 @@
   .grouped:not(.slim) .heading {
     margin-inline: -7px -4px;
   }
-  .heading > .link {
+  .heading > :global(.link) {
     margin-inline: 4px;
   }
   strong {
@@ -207,11 +208,5 @@
   }
   .card :global(.foot .button:not(.primary, .danger)) {
     color: var(--ink);
-  }
-  /* Not a container query: WebKit lays those out in passes, which moves the scroll position. */
-  @media (max-width: 900px) {
-    :global(.with-panel) .cost {
-      display: none;
-    }
   }
 </style>

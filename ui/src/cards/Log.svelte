@@ -35,8 +35,9 @@
 <style>
   .log {
     max-height: var(--lines-height);
-    padding-block: 6px;
-    overflow: auto;
+    padding-top: 6px;
+    /* WebKit makes no room for a bar that appears after layout. */
+    overflow: scroll auto;
   }
   button {
     outline-offset: -2px;

@@ -45,7 +45,7 @@
   {/if}
   <div class={['words why', { under: prompt.preview.type !== 'change' }]}>
     <div class="row">
-      <p class="grow muted"><Exact text={prompt.reason} multiline /></p>
+      <p class="grow muted"><Exact text={t.phrase(prompt.reason)} multiline /></p>
       {#if prompt.can_rehearse}
         <button class="link row" onclick={() => rehearsal.run(() => request({ type: 'rehearse', call: id }))}>
           {#if rehearsal.running}<Icon name="spinner" />{t.prompt.rehearsing}{:else}{t.prompt.rehearse}{/if}
@@ -53,7 +53,7 @@
       {/if}
     </div>
     {#each prompt.warnings as warning, index (index)}
-      <p class="note bad row"><Icon name="warning" /><span><Exact text={warning} multiline /></span></p>
+      <p class="note bad row"><Icon name="warning" /><span><Exact text={t.phrase(warning)} multiline /></span></p>
     {/each}
     <Failure message={rehearsal.error} />
   </div>
@@ -64,7 +64,7 @@
       <p class="row wrap">
         <strong>{t.prompt.rehearsal}</strong>{t.phrase(summary)}<small>{t.prompt.rehearsalHint}</small>
       </p>
-      {#if caveat}<p class="warn">{caveat}</p>{/if}
+      {#if caveat}<p class="warn">{t.phrase(caveat)}</p>{/if}
       {#if lines.length}<Log {lines} failed={false} />{/if}
       <Files source={{ type: 'rehearsal', call: id }} {files} />
       {#if !files.length}<p class="muted">{t.prompt.rehearsalClean}</p>{/if}
@@ -91,11 +91,6 @@
       <div class="allow row wrap grow">
         <button class="button primary" onclick={() => answer({ type: 'once' })}>{t.prompt.once}</button>
         {#if prompt.rules.length}
-          {#if app.project?.trusted}
-            <button class="button" onclick={() => answer({ type: 'always' })}>
-              <span>{t.prompt.always} <code><Exact text={prompt.rules.join(', ')} /></code></span>
-            </button>
-          {/if}
           <button
             class="button"
             title={t.prompt.conversationHint(prompt.rules)}
@@ -103,6 +98,11 @@
           >
             {t.prompt.conversation}
           </button>
+          {#if app.project?.trusted}
+            <button class="button" onclick={() => answer({ type: 'always' })}>
+              <span>{t.prompt.always} <code><Exact text={prompt.rules.join(', ')} /></code></span>
+            </button>
+          {/if}
         {/if}
       </div>
       <button class="button deny" onclick={() => (denying = true)}>{t.prompt.denyFirst}</button>

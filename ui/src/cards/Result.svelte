@@ -5,7 +5,6 @@
   import Files from '../diff/Files.svelte';
   import { attempt, view } from '../state/view.svelte';
   import { t } from '../strings';
-  import { denialOf } from './denial';
   import Detail from './Detail.svelte';
   import { gistOf } from './gist';
 
@@ -23,16 +22,17 @@
       ? { ...outcome.detail, lines: gistOf(outcome.detail.lines) }
       : outcome.detail,
   );
-  const denial = $derived(denialOf(outcome));
   let allFiles = $state.raw<FileChange[]>();
 
   const listAll = () => attempt(async () => (allFiles = await request({ type: 'list_changes', source })));
 </script>
 
 {#if open}
-  {#if denial !== null}
-    <p class="part foot denial">{t.card.denied(denial)}</p>
-  {:else if outcome.detail.type !== 'none'}
+  {#if detail.type === 'denied'}
+    <p class="part foot denial">{t.card.denied(detail.reason)}</p>
+  {:else if detail.type === 'text' && (outcome.status === 'refused' || outcome.status === 'interrupted')}
+    <p class="part foot denial">{t.phrase(detail.text)}</p>
+  {:else if detail.type !== 'none'}
     <div class="part"><Detail {id} {detail} failed={outcome.status === 'failed'} /></div>
   {:else if !changes?.total}
     <p class="part foot">{t.phrase(outcome.summary)}</p>
@@ -51,7 +51,7 @@
   {#if changes?.uncovered.length}
     <div class="part uncovered">
       <span class="warn">{t.changes.uncovered}</span>
-      {#each changes.uncovered as words, index (index)}<p class="muted">{words}</p>{/each}
+      {#each changes.uncovered as words, index (index)}<p class="muted">{t.phrase(words)}</p>{/each}
     </div>
   {/if}
 {/if}

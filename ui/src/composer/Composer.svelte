@@ -18,7 +18,7 @@
   // For the benchmark, which times the start-up until the frame that shows the message box.
   requestAnimationFrame(() => performance.mark('ready'));
 
-  let sending = false;
+  let sending = Promise.resolve();
   let suggestions = $state<ReturnType<typeof Suggestions>>();
   let picker: HTMLInputElement;
 
@@ -28,30 +28,30 @@
   const typed = $derived(typedAt(draft.text, caret));
   const project = $derived(app.project?.path);
   const busy = $derived(app.transcript?.busy ?? false);
-  const mustWait = $derived(busy && draft.attachments.length > 0);
   const written = $derived(/\S/.test(draft.text));
   const model = $derived(app.project?.tour ? t.composer.scripted : app.overview?.model?.model);
   const modes = $derived(
     MODES.map((mode) => ({ ...t.modes[mode], checked: mode === app.mode, choose: () => app.setMode(mode) })),
   );
 
-  async function send(steer: boolean) {
-    if (!written || sending || mustWait) return;
+  /** One at a time, as a first message makes the conversation that the next one joins. */
+  const send = (steer: boolean) => (sending = sending.then(() => sendDraft(steer)));
+
+  async function sendDraft(steer: boolean) {
+    if (!written) return;
     if (app.needsModel) {
       view.dialog = { type: 'setup' };
       return;
     }
-    sending = true;
     const [from, { transcript }] = [draft, app];
     const message = from.take();
     const text = message.text.trim();
     view.messageBox?.focus();
     const sent = await (transcript?.busy
-      ? perform({ type: 'queue', conversation: transcript.id, message: { text, steer } })
+      ? perform({ type: 'queue', conversation: transcript.id, message: { ...message, text }, steer })
       : app.send(text, null, message.attachments));
     // A first message has made its conversation by now.
     if (!sent) (transcript ? from : app.draft).putBack(message);
-    sending = false;
   }
 
   function stop() {
@@ -103,7 +103,6 @@
             <span class="clip">{name}</span><Icon name="cross" size={10} />
           </button>
         {/each}
-        {#if mustWait}<small role="status">{t.composer.attachmentsWait}</small>{/if}
       </div>
     {/if}
     <!-- A hidden copy of the text gives the box its height, with no measuring on each key. -->
@@ -146,7 +145,7 @@
         >
           <Icon name="stop" size={12} />{t.composer.stop}
         </button>
-        {#if written && !mustWait}
+        {#if written}
           <button class="button" title={t.composer.steerHint(shownKeys('Enter'))} onclick={() => send(true)}>
             {t.composer.steer}
           </button>

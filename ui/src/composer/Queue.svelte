@@ -1,6 +1,7 @@
 <!-- @component Messages that wait for the model. -->
 <script lang="ts">
   import { request } from '../backend';
+  import Icon from '../controls/Icon.svelte';
   import { scrollsByKey } from '../controls/scrolling';
   import { app } from '../state/app.svelte';
   import type { Transcript } from '../state/transcript.svelte';
@@ -11,18 +12,21 @@
 
   async function takeBack() {
     const { draft } = app;
-    const texts = await request({ type: 'unqueue', conversation: transcript.id });
-    draft.putBack({ text: texts.join('\n\n'), attachments: [] });
+    const messages = await request({ type: 'unqueue', conversation: transcript.id });
+    for (const message of messages.toReversed()) draft.putBack(message);
     view.messageBox?.focus();
   }
 </script>
 
 <div class="box tray row" role="group" aria-label={t.composer.queued}>
   <ul class="grow" {@attach scrollsByKey}>
-    {#each transcript.conversation.queued as { text, steer }, index (index)}
+    {#each transcript.conversation.queued as { text, steer, attachments }, index (index)}
       <li class="row">
         <span class="chip">{transcript.busy ? t.composer.waits(steer) : t.composer.unsent}</span>
         <span class="clip">{text.slice(0, 300)}</span>
+        {#if attachments.length}<span class="muted"><Icon name="clip" size={12} /></span><small class="clip">
+            {attachments.join(', ')}
+          </small>{/if}
       </li>
     {/each}
   </ul>

@@ -6,7 +6,7 @@
 
 {#if message}
   <div class="note bad row" role="alert">
-    <span class="grow">{message}</span>
+    <span class="grow">{t.phrase(message)}</span>
     {#if retry}<button type="button" class="button" onclick={retry}>{t.tryAgain}</button>{/if}
   </div>
 {/if}

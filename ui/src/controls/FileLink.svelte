@@ -2,16 +2,20 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { app } from '../state/app.svelte';
+  import { filesAreGone } from '../state/gone';
   import { perform } from '../state/view.svelte';
   import { t } from '../strings';
   import IconButton from './IconButton.svelte';
 
   const { path, line = null, children }: { path: string; line?: number | null; children?: Snippet } = $props();
 
+  const gone = filesAreGone();
   const open = () => app.project && perform({ type: 'open_in_editor', project: app.project.path, path, line });
 </script>
 
-{#if children}
+{#if gone}
+  {@render children?.()}
+{:else if children}
   <span
     role="link"
     tabindex="0"

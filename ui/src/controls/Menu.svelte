@@ -106,7 +106,7 @@
     z-index: 5;
     top: calc(100% + 6px);
     left: 0;
-    width: min(420px, 44vw);
+    width: min(420px, 56vw);
     max-height: 70vh;
     padding: 4px;
     overflow-y: auto;

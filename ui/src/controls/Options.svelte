@@ -5,6 +5,8 @@
     /** Follows the name closely, as a command's arguments do. */
     suffix?: string | null;
     hint?: string;
+    /** Has a line of its own. */
+    under?: string;
     /** Stands at the far end. */
     aside?: string;
     disabled?: boolean;
@@ -39,7 +41,7 @@
   {#each options as option, index (index)}
     <button
       id="{id}-{index}"
-      class="row"
+      class={['row', { wrap: option.under }]}
       role="option"
       tabindex="-1"
       aria-selected={option === current}
@@ -49,12 +51,13 @@
         if (option === current) button.scrollIntoView({ block: 'nearest' });
       }}
     >
-      <span class={['name clip', { mono: code, alone: !option.hint }]}>
+      <span class={['clip', option.hint ? 'name' : 'grow', { mono: code }]}>
         {option.name}
         <span class="muted">{option.suffix}</span>
       </span>
-      <small class="clip grow">{option.hint}</small>
+      {#if option.hint}<small class="clip grow">{option.hint}</small>{/if}
       {#if option.aside}<small class="aside">{option.aside}</small>{/if}
+      {#if option.under}<small class="under clip">{option.under}</small>{/if}
     </button>
   {/each}
 </div>
@@ -65,7 +68,7 @@
     overflow-y: auto;
   }
   button {
-    gap: 12px;
+    gap: 0 12px;
     width: 100%;
     padding: 5px 9px;
     border-radius: 6px;
@@ -76,7 +79,10 @@
   button[aria-selected='true'] {
     background: var(--accent-wash);
   }
-  .name:not(.alone) {
+  .under {
+    width: 100%;
+  }
+  .name {
     max-width: 60%;
   }
   .aside {

@@ -11,5 +11,5 @@
 
 {#each items.slice(0, shown) as item, index (key?.(item) ?? index)}{@render children(item)}{/each}
 {#if items.length > shown}
-  <p><button class="link" onclick={() => (shown *= 2)}>{t.showMore(items.length - shown)}</button></p>
+  <p class="more"><button class="link" onclick={() => (shown *= 2)}>{t.showMore(items.length - shown)}</button></p>
 {/if}

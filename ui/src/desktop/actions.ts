@@ -109,7 +109,10 @@ export type ActionId = keyof typeof actions;
 
 export const everyAction = Object.entries<Action>(actions) as [ActionId, Action][];
 
+/** Under a dialog, anything else would close it, or change what it is about. */
+export const offerOf = (id: ActionId) =>
+  !view.dialog || id === 'quit' || id.startsWith('zoom') ? actions[id].offer() : null;
+
 export function run(id: ActionId): void {
-  // Anything else would close the dialog, or change what it is about.
-  if (!view.dialog || id === 'quit' || id.startsWith('zoom')) actions[id].offer()?.();
+  offerOf(id)?.();
 }

@@ -2,9 +2,9 @@
 
 import { onDesktop, request } from '../backend';
 import { app } from '../state/app.svelte';
-import { attempt, perform, view } from '../state/view.svelte';
+import { attempt, view } from '../state/view.svelte';
 import { everyAction, run } from './actions';
-import { menuBar } from './menus';
+import { showMenus } from './menus.svelte';
 import { isShortcut, onMac, withModifier } from './shortcuts';
 import { zoom } from './zoom.svelte';
 
@@ -26,7 +26,7 @@ async function takeFolder(): Promise<void> {
 export async function connect(started: Promise<void>): Promise<void> {
   addEventListener('keydown', onkeydown);
   zoom.restore();
-  void perform({ type: 'set_menus', menus: menuBar() });
+  showMenus();
   await started;
   await onDesktop('menu', (chosen) => everyAction.forEach(([id]) => id === chosen && run(id)));
   await onDesktop('dropped', (file) => {

@@ -35,8 +35,8 @@
         </label>
         <div>
           <Asked preview={prompt.preview} />
-          <small><Exact text={prompt.reason} /></small>
-          {#each prompt.warnings as warning, index (index)}<p class="bad"><Exact text={warning} /></p>{/each}
+          <small><Exact text={t.phrase(prompt.reason)} /></small>
+          {#each prompt.warnings as warning, index (index)}<p class="bad"><Exact text={t.phrase(warning)} /></p>{/each}
         </div>
       </li>
     {/each}

@@ -4,6 +4,7 @@
   import { request, type PlannedFile, type UndoReport, type UndoScope } from '../backend';
   import Failure from '../controls/Failure.svelte';
   import Load from '../controls/Load.svelte';
+  import Some from '../controls/Some.svelte';
   import { Task } from '../state/task.svelte';
   import { view } from '../state/view.svelte';
   import { t } from '../strings';
@@ -12,11 +13,8 @@
 
   const { scope, afterwards }: { scope: UndoScope; afterwards?: () => void } = $props();
 
-  const FILES_AT_ONCE = 200;
-
   const choices = new SvelteMap<string, boolean>();
   const undoing = new Task<UndoReport>();
-  let shown = $state(FILES_AT_ONCE);
 
   const isRisky = (file: PlannedFile) => file.action.type === 'conflict' || file.doubt !== null;
   const isTicked = (file: PlannedFile) => file.action.type !== 'skip' && (choices.get(file.path) ?? !isRisky(file));
@@ -34,12 +32,12 @@
 
 <Dialog title={t.undo.titles[scope.type]}>
   {#if undoing.value}
-    <p>{t.transcript.undone(undoing.value.undone.length)}. {t.undo.skipped}</p>
+    <p>{t.transcript.undone(undoing.value.undone.length)}{t.fullStop}{t.undo.skipped}</p>
     <ul class="box list">
       {#each undoing.value.skipped as { path, reason }, index (index)}
         <li>
           <code><Exact text={path} /></code>
-          <p class="muted">{reason}</p>
+          <p class="muted">{t.phrase(reason)}</p>
         </li>
       {/each}
     </ul>
@@ -48,42 +46,39 @@
     <Load read={() => request({ type: 'plan_undo', scope })}>
       {#snippet children({ files, warnings })}
         {const ticked = $derived(files.filter(isTicked))}
-        {#each warnings as warning, index (index)}<p class="note">{warning}</p>{/each}
+        {#each warnings as warning, index (index)}<p class="note">{t.phrase(warning)}</p>{/each}
         <p class="muted">{files.length ? t.undo.hint : t.undo.nothing}</p>
         {#if files.length}
-          <ul class="box list">
-            {#each files
-              .toSorted((a, b) => Number(isRisky(b)) - Number(isRisky(a)))
-              .slice(0, shown) as file (file.path)}
-              {const action = $derived(file.action)}
-              <li>
-                <label class="row">
-                  <input
-                    type="checkbox"
-                    disabled={action.type === 'skip'}
-                    bind:checked={() => isTicked(file), (on) => choices.set(file.path, on)}
-                  />
-                  <code class="grow"><Exact text={file.path} /></code>
-                  <small class={{ bad: action.type === 'conflict' }}>{t.undo.actions[action.type]}</small>
-                </label>
-                {#if file.doubt}<p class="why warn">{file.doubt}</p>{/if}
-                {#if action.type === 'skip'}
-                  <p class="why muted">{action.reason}</p>
-                {:else if action.type === 'conflict'}
-                  <p class="why bad">{action.explanation} {t.undo.overwrites}</p>
-                  {#if action.merged !== null}
-                    <details class="why">
-                      <summary>{t.undo.showConflict}</summary>
-                      <pre>{action.merged}</pre>
-                    </details>
+          <div class="box list">
+            <Some items={files.toSorted((a, b) => Number(isRisky(b)) - Number(isRisky(a)))} key={({ path }) => path}>
+              {#snippet children(file)}
+                {const action = $derived(file.action)}
+                <div>
+                  <label class="row">
+                    <input
+                      type="checkbox"
+                      disabled={action.type === 'skip'}
+                      bind:checked={() => isTicked(file), (on) => choices.set(file.path, on)}
+                    />
+                    <code class="grow"><Exact text={file.path} /></code>
+                    <small class={{ bad: action.type === 'conflict' }}>{t.undo.actions[action.type]}</small>
+                  </label>
+                  {#if file.doubt}<p class="why warn">{t.phrase(file.doubt)}</p>{/if}
+                  {#if action.type === 'skip'}
+                    <p class="why muted">{t.phrase(action.reason)}</p>
+                  {:else if action.type === 'conflict'}
+                    <p class="why bad">{t.phrase(action.explanation)}{t.fullStop}{t.undo.overwrites}</p>
+                    {#if action.merged !== null}
+                      <details class="why">
+                        <summary>{t.undo.showConflict}</summary>
+                        <pre>{action.merged}</pre>
+                      </details>
+                    {/if}
                   {/if}
-                {/if}
-              </li>
-            {/each}
-            {#if files.length > shown}
-              <li><button class="link" onclick={() => (shown += FILES_AT_ONCE)}>{t.changes.showMore}</button></li>
-            {/if}
-          </ul>
+                </div>
+              {/snippet}
+            </Some>
+          </div>
         {/if}
         <Failure message={undoing.error} />
         <div class="actions">

@@ -21,10 +21,10 @@ function matching(options: Option[], text: string): Option[] {
     .slice(0, MOST_SHOWN);
 }
 
-function conversationOption(conversation: Conversation, hint?: string): Option {
+function conversationOption(conversation: Conversation, snippet?: string): Option {
   const name = titleOf(conversation);
   const aside = t.day(new Date(conversation.updated));
-  return { name, hint: hint === name ? undefined : hint, aside, choose: () => goTo(conversation) };
+  return { name, under: snippet === name ? undefined : snippet, aside, choose: () => goTo(conversation) };
 }
 
 export async function findCommands(text: string): Promise<Option[]> {

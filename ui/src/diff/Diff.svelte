@@ -4,8 +4,8 @@
   import { request, type ChangeSource, type DiffPage, type DiffRow } from '../backend';
   import Failure from '../controls/Failure.svelte';
   import Lines from '../controls/Lines.svelte';
+  import UndoLink from '../controls/UndoLink.svelte';
   import { Pages } from '../state/pages.svelte';
-  import { view } from '../state/view.svelte';
   import { t } from '../strings';
   import DiffLine from './DiffLine.svelte';
 
@@ -30,10 +30,9 @@
   {const parted = $derived((pages.at(index - 1) ?? row).hunk !== row.hunk)}
   <DiffLine {row} number={row.new_line ?? row.old_line} {parted}>
     {#if source.type === 'call' && severalHunks && (parted || index === 0)}
-      {const call = $derived(source.call)}
-      <button class="link push" onclick={() => view.undo({ type: 'hunk', call, path, hunk: row.hunk })}>
-        {t.changes.undoHunk}
-      </button>
+      <span class="undo push">
+        <UndoLink scope={{ type: 'hunk', call: source.call, path, hunk: row.hunk }} label={t.changes.undoHunk} />
+      </span>
     {/if}
   </DiffLine>
 {/snippet}
@@ -42,7 +41,7 @@
   <Failure message={pages.error} retry={() => pages.fill()} />
   {#if pages.latest}
     {const { note, total_rows } = $derived(pages.latest)}
-    {#if note || !total_rows}<p class="empty">{note ?? t.changes.same}</p>{/if}
+    {#if note || !total_rows}<p class="empty">{note ? t.phrase(note) : t.changes.same}</p>{/if}
     {#if total_rows > MOST_WRAPPED_ROWS}
       <Lines
         label={t.changes.diff(path)}
@@ -81,11 +80,15 @@
     white-space: pre-wrap;
     overflow-wrap: anywhere;
   }
-  button {
-    align-self: start;
+  .undo {
     position: sticky;
     right: 6px;
+    display: flex;
+    flex: none;
+    align-self: start;
     margin-top: 1px;
+  }
+  .undo :global(button) {
     padding-inline: 6px;
     background: var(--surface);
     font: 500 12px/18px var(--sans);

@@ -37,7 +37,7 @@
 
 <Failure message={reading.error} retry={() => readUpTo(wanted)} />
 {#if diff}
-  {#if diff.note || !diff.total_rows}<p class="empty">{diff.note ?? t.changes.same}</p>{/if}
+  {#if diff.note || !diff.total_rows}<p class="empty">{diff.note ? t.phrase(diff.note) : t.changes.same}</p>{/if}
   <div class="sides" style:--digits="5">
     {#each ['before', 'after'] as const as side (side)}
       <Lines
@@ -58,7 +58,7 @@
     {/each}
   </div>
 {:else if !reading.error}
-  <p class="empty">{t.loading}</p>
+  <p class="empty" aria-busy="true">{t.loading}</p>
 {/if}
 
 <style>

@@ -37,7 +37,7 @@
   {:else if !project.trusted && wanted('trust')}
     <div class="banner calm">
       <p class="grow"><strong>{t.banners.trust}</strong> {t.banners.trustHint}</p>
-      <button class="button" onclick={() => perform({ type: 'trust_project', project: project.path, trusted: true })}>
+      <button class="button" onclick={() => app.trust(true)}>
         {t.banners.trustAction}
       </button>
       {@render dismiss('trust')}
@@ -55,7 +55,7 @@
     <div class="banner">
       <p class="grow">
         <strong>{tracking.type === 'failed' ? t.banners.trackingFailed : t.banners.tooLarge}</strong>
-        {tracking.reason}
+        {t.phrase(tracking.reason)}
       </p>
       <button class="button" onclick={() => perform({ type: 'track_anyway', project: project.path })}>
         {tracking.type === 'failed' ? t.tryAgain : t.banners.trackAnyway}
@@ -65,7 +65,7 @@
   {/if}
   {#if app.mode === 'auto' && project.no_sandbox && wanted('sandbox')}
     <div class="banner">
-      <p class="grow"><strong>{t.banners.noSandbox}</strong> {project.no_sandbox}</p>
+      <p class="grow"><strong>{t.banners.noSandbox}</strong> {t.phrase(project.no_sandbox)}</p>
       {@render dismiss('sandbox')}
     </div>
   {/if}

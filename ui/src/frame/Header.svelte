@@ -18,7 +18,7 @@
   {#if conversation}
     {#if conversation.meter.context_used}
       <button
-        class="meter clip muted"
+        class="meter extra clip muted"
         title={t.context.open}
         onclick={() => (view.panel = { tab: 'context', call: view.panel?.call ?? null })}
       >

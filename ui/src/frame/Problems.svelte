@@ -1,12 +1,13 @@
 <script lang="ts">
   import type { Problem } from '../backend';
+  import { app } from '../state/app.svelte';
   import { t } from '../strings';
 
-  const { problems }: { problems: Problem[] } = $props();
+  const { problems, title = t.banners.problems }: { problems: Problem[]; title?: string } = $props();
 </script>
 
-<strong>{t.banners.problems}</strong>
+<strong>{title}</strong>
 {t.banners.problemsHint}
 {#each problems as { file, line, message }, index (index)}
-  <p><code>{file}{line === null ? '' : `:${line}`}</code> {message}</p>
+  <p><code>{app.shortPath(file)}{line === null ? '' : `:${line}`}</code> {t.phrase(message)}</p>
 {/each}

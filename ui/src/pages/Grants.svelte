@@ -5,12 +5,13 @@
   import { Task } from '../state/task.svelte';
   import { t } from '../strings';
 
-  const { project, grants }: { project: Project; grants: SandboxGrants } = $props();
+  const { project, local, other }: { project: Project; local: SandboxGrants; other: SandboxGrants } = $props();
 
   const KINDS = ['ports', 'envFiles', 'writable'] as const;
 
-  const { ports, envFiles, writable } = untrack(() => grants);
+  const { ports, envFiles, writable } = untrack(() => local);
   const draft = $state({ ports: ports.join('\n'), envFiles: envFiles.join('\n'), writable: writable.join('\n') });
+  const elsewhere = $derived(KINDS.flatMap((kind) => other[kind].map(String)));
   const saving = new Task<null>();
 
   const linesOf = (text: string) =>
@@ -43,7 +44,7 @@
     <h2>{t.permissions.grants}</h2>
     <p class="muted">{t.permissions.grantsHint}</p>
   </div>
-  {#if project.no_sandbox}<p class="note"><strong>{t.banners.noSandbox}</strong> {project.no_sandbox}</p>{/if}
+  {#if project.no_sandbox}<p class="note"><strong>{t.banners.noSandbox}</strong> {t.phrase(project.no_sandbox)}</p>{/if}
   <div class="row">
     {#each KINDS as kind (kind)}
       <label class="field grow">
@@ -51,6 +52,7 @@
       </label>
     {/each}
   </div>
+  {#if elsewhere.length}<p class="muted">{t.permissions.otherGrants} <code>{elsewhere.join(', ')}</code></p>{/if}
   <Failure message={saving.error} />
   <div class="row">
     <button class="button">{t.permissions.saveGrants}</button>
@@ -59,6 +61,9 @@
 </form>
 
 <style>
+  code {
+    overflow-wrap: anywhere;
+  }
   textarea {
     resize: none;
   }

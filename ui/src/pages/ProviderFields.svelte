@@ -151,7 +151,7 @@
     <Failure message={saving.error} />
     {#if saving.value}
       <p class="note good" role="status">{t.setup.saved(saving.value.model.model)}</p>
-      {#if saving.value.warning}<p class="note">{saving.value.warning}</p>{/if}
+      {#if saving.value.warning}<p class="note">{t.phrase(saving.value.warning)}</p>{/if}
     {/if}
     <div class="row">
       {#if saving.running}<span class="row muted" role="status"><Icon name="spinner" />{t.setup.testing}</span>{/if}

@@ -2,6 +2,7 @@
   import { request, type RuleFile, type RuleView, type Verdict } from '../backend';
   import Failure from '../controls/Failure.svelte';
   import IconButton from '../controls/IconButton.svelte';
+  import { app } from '../state/app.svelte';
   import { Task } from '../state/task.svelte';
   import { perform } from '../state/view.svelte';
   import { t } from '../strings';
@@ -39,7 +40,7 @@
         <code class="grow"><Exact text={rule} /></code>
         {#if !in_force}<small class="warn">{t.permissions.notInForce}</small>{/if}
         <small class="source clip" title={source}>
-          {editable ? t.permissions.files[editable] : source.replace(project, '.')}
+          {editable ? t.permissions.files[editable] : app.shortPath(source)}
         </small>
         {#if editable}
           <IconButton

@@ -33,7 +33,7 @@
   </form>
   <Failure message={checking.error} />
   {#if checking.value}
-    <p class="row" role="status"><VerdictLabel verdict={checking.value.verdict} />{checking.value.reason}</p>
+    <p class="row" role="status"><VerdictLabel verdict={checking.value.verdict} />{t.phrase(checking.value.reason)}</p>
   {/if}
 </section>
 

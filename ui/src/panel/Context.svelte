@@ -63,7 +63,7 @@
           <Some items={parts}>
             {#snippet children(part)}
               <Fold label={part.label}>
-                {#snippet heading()}<span class="clip grow">{part.label}</span><small>
+                {#snippet heading()}<span class="clip grow">{t.phrase(part.label)}</span><small>
                     {t.tokens(part.tokens)}
                   </small>{/snippet}
                 <LongText text={part.text.replace(/^\n+/, '')} />

@@ -103,6 +103,11 @@
     white-space: nowrap;
     outline-offset: -2px;
   }
+  [role='tab']:focus-visible {
+    margin-block: 8px;
+    border-radius: 6px;
+    box-shadow: none;
+  }
   [aria-selected='true'] {
     color: var(--ink);
     box-shadow: 0 2px var(--accent);

@@ -19,7 +19,7 @@ import { Draft } from './draft.svelte';
 import { paced } from './pace';
 import { feedTerminals } from './terminals';
 import { Transcript } from './transcript.svelte';
-import { attempt, perform, view, type Page } from './view.svelte';
+import { attempt, perform, showError, view, type Page } from './view.svelte';
 
 /** Outlives a reload of the page, and not a restart. */
 const SHOWN = 'shown';
@@ -60,7 +60,7 @@ class App {
   /** The conversation to come back to in each project. */
   #lastShown: Record<string, number | undefined> = {};
   #newMode = $state<Mode>('ask');
-  #listening = false;
+  #listening?: Promise<void>;
   /** Events that came while a project opens, which may be newer than the reply. */
   #held: NumberedEvent[] | null = null;
 
@@ -76,11 +76,16 @@ class App {
     return !this.overview?.model && !this.project?.tour;
   }
 
+  /** Within the project, a path is given from there. */
+  shortPath(path: string): string {
+    const root = this.project?.path;
+    return root && path.startsWith(root) && /[/\\]/.test(path.charAt(root.length)) ? path.slice(root.length + 1) : path;
+  }
+
   async start(): Promise<void> {
     try {
-      if (!this.#listening) await onEvents(paced((event) => this.#apply(event)));
-      this.#listening = true;
-      this.overview = await request({ type: 'overview' });
+      this.#listening ??= onEvents(paced((event) => this.#apply(event)));
+      [this.overview] = await Promise.all([request({ type: 'overview' }), this.#listening]);
       this.startError = null;
       const shown = JSON.parse(sessionStorage.getItem(SHOWN) ?? '{}') as Shown;
       const folder = shown.folder ?? this.overview.folder;
@@ -104,8 +109,12 @@ class App {
   openFolder(folder: string): Promise<boolean> {
     return attempt(async () => {
       await this.#open(request({ type: 'open_project', folder }));
-      void this.#readOverview();
+      request({ type: 'overview' }).then((overview) => (this.overview = overview), showError);
     });
+  }
+
+  async trust(trusted: boolean): Promise<void> {
+    if (this.project) await perform({ type: 'trust_project', project: this.project.path, trusted });
   }
 
   startTour(): Promise<boolean> {
@@ -212,14 +221,6 @@ class App {
       if (!same) this.show(this.conversations.find(({ id }) => id === this.#lastShown[project.path]) ?? null);
     } finally {
       if (this.#held === held) this.#held = null;
-    }
-  }
-
-  async #readOverview(): Promise<void> {
-    try {
-      this.overview = await request({ type: 'overview' });
-    } catch (error) {
-      view.error = messageOf(error);
     }
   }
 

@@ -21,7 +21,11 @@ const subagent = conversation('working', { id: 2, parent: '1.2.0' });
 test.each([
   ['a resting conversation that is renamed', [idle, idle], []],
   ['each question and the end, once', [working, asking, asking, working, idle, idle], ['asking', 'idle']],
-  ['a pause before a queued message', [working, conversation('idle', { queued: [{ text: 'a', steer: false }] })], []],
+  [
+    'a pause before a queued message',
+    [working, conversation('idle', { queued: [{ text: 'a', steer: false, attachments: [] }] })],
+    [],
+  ],
   ['a terminal', [working, terminal('1.2.0', true), working, terminal('1.2.0', true)], ['asking']],
   [
     'a subagent’s terminal, twice',

@@ -1,4 +1,4 @@
-import type { Attachment } from '../backend';
+import type { Attachment, Unsent } from '../backend';
 import { recall, remember } from './remembered';
 
 /** A message that has not been sent. Its text outlives a restart, and its attachments do not. */
@@ -23,7 +23,7 @@ export class Draft {
     if (this.#key) remember(this.#key, text);
   }
 
-  take(): { text: string; attachments: Attachment[] } {
+  take(): Unsent {
     const { text, attachments } = this;
     this.text = '';
     this.attachments = [];
@@ -31,7 +31,7 @@ export class Draft {
   }
 
   /** Goes before whatever has been typed since. */
-  putBack({ text, attachments }: { text: string; attachments: Attachment[] }): void {
+  putBack({ text, attachments }: Unsent): void {
     this.text = [text, this.text].filter(Boolean).join('\n\n');
     this.attachments = [...attachments, ...this.attachments];
   }

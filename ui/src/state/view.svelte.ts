@@ -62,6 +62,10 @@ class View {
 
 export const view = new View();
 
+export function showError(error: unknown): void {
+  view.error = messageOf(error);
+}
+
 /** Does something that the person asked for, shows why if it fails, and says whether it worked. */
 export async function attempt(action: () => Promise<unknown>): Promise<boolean> {
   view.error = null;
@@ -69,7 +73,7 @@ export async function attempt(action: () => Promise<unknown>): Promise<boolean> 
     await action();
     return true;
   } catch (error) {
-    view.error = messageOf(error);
+    showError(error);
     return false;
   }
 }

@@ -1,7 +1,10 @@
 import type { Meter } from '../backend';
+import { chinesePhrases } from './chinesePhrases';
 import type { english } from './english';
 import { cachedShare, clock, compact, manyBytes, number, price, tenths } from './figures';
-import { inChinese } from './phrases';
+import { translator } from './phrases';
+
+const inChinese = translator(chinesePhrases);
 
 const bytes = (value: number) => (value < 1000 ? `${value} 字节` : manyBytes(value));
 
@@ -24,6 +27,7 @@ export const chinese: typeof english = {
   tokens,
   ...clock('zh-CN'),
   phrase: inChinese,
+  fullStop: '。',
   cancel: '取消',
   close: '关闭',
   continue: '继续',
@@ -284,7 +288,6 @@ export const chinese: typeof english = {
     kinds: { created: '新建', modified: '已修改', deleted: '已删除', mode: '权限已更改' },
     observed: (count) => `运行期间有 ${files(count)}发生改动`,
     showAll: (count) => `显示全部 ${files(count)}`,
-    showMore: '显示更多文件',
     uncovered: '以下内容无法撤销：',
     diff: (path) => `${path} 的差异`,
     before: (path) => `${path} 修改前`,
@@ -324,7 +327,6 @@ export const chinese: typeof english = {
     attach: '添加图片或文件',
     detach: (name) => `移除 ${name}`,
     tooLarge: (name) => `${name} 超过 20 MB。请把它放进项目并写明路径。`,
-    attachmentsWait: '带附件的消息要等本轮结束后才能发送。',
     send: '发送',
     queue: '排队',
     queueHint: '本轮结束后发送（Enter）',
@@ -447,7 +449,7 @@ export const chinese: typeof english = {
     try: '试一试',
     run: '运行',
     runHint: '会真实运行；除非规则允许，否则先询问。',
-    leftOut: (why) => `未提供：${why}`,
+    leftOut: (why) => `未提供：${inChinese(why)}`,
   },
 
   servers: {
@@ -508,6 +510,7 @@ export const chinese: typeof english = {
     writable: '可写入的文件夹',
     badPort: (port) => `“${port}”不是端口。请使用 1 到 65535 之间的数字。`,
     saveGrants: '保存授权',
+    otherGrants: '其他设置文件还允许：',
     grantsSaved: '已保存。',
     test: '测试调用',
     testHint: '看看规则会如何判定，不会运行任何内容。',

@@ -22,8 +22,9 @@ export const english = {
   bytes,
   tokens,
   ...clock('en'),
-  /** A set phrase of the core's, such as a question or a card's summary. */
+  /** Words of the core's, such as a question, a reason or an error. */
   phrase: (phrase: string) => phrase,
+  fullStop: '. ',
   cancel: 'Cancel',
   close: 'Close',
   continue: 'Continue',
@@ -247,7 +248,6 @@ export const english = {
 
   prompt: {
     label: 'Permission request',
-
     folder: 'in',
     once: 'Allow once',
     always: 'Always allow',
@@ -297,7 +297,6 @@ export const english = {
     kinds: { created: 'new', modified: 'changed', deleted: 'deleted', mode: 'mode changed' },
     observed: (files: number) => `${count(files, 'file')} changed while this ran`,
     showAll: (files: number) => `Show all ${number(files)} files`,
-    showMore: 'Show more files',
     uncovered: 'Undo cannot cover:',
     diff: (path: string) => `Diff of ${path}`,
     before: (path: string) => `${path} before`,
@@ -343,7 +342,6 @@ export const english = {
     attach: 'Attach images or files',
     detach: (name: string) => `Remove ${name}`,
     tooLarge: (name: string) => `${name} is over 20 MB. Put it in the project and name its path.`,
-    attachmentsWait: 'A message with attachments can be sent once this turn has ended.',
     send: 'Send',
     queue: 'Queue',
     queueHint: 'Send when this turn ends (Enter)',
@@ -529,6 +527,7 @@ export const english = {
     writable: 'Folders to write to',
     badPort: (port: string) => `“${port}” is not a port. Use a number from 1 to 65535.`,
     saveGrants: 'Save grants',
+    otherGrants: 'Other settings files also grant:',
     grantsSaved: 'Saved.',
     test: 'Test a call',
     testHint: 'See what the rules would say. Nothing runs.',

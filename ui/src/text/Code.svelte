@@ -49,8 +49,8 @@
 
 <style>
   .code {
-    padding-block: 8px;
-    overflow-x: auto;
+    padding-top: 8px;
+    overflow-x: scroll;
   }
   .bare {
     padding-left: 12px;

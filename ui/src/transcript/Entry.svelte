@@ -34,7 +34,7 @@
       <small>{t.transcript.compactedHint}</small><Markdown text={body.summary} />
     </div>{/if}
 {:else if body.type === 'notice'}
-  <p class="aside">{body.text}</p>
+  <p class="aside">{t.phrase(body.text)}</p>
 {:else if body.type === 'undone'}
   <Undone conversation={conversationOf(id)} report={body.report} />
 {/if}

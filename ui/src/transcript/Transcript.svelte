@@ -4,6 +4,7 @@
   import { waitsForPerson } from '../cards/stage';
   import Failure from '../controls/Failure.svelte';
   import Icon from '../controls/Icon.svelte';
+  import { app } from '../state/app.svelte';
   import type { Transcript } from '../state/transcript.svelte';
   import { perform, view } from '../state/view.svelte';
   import { t } from '../strings';
@@ -17,6 +18,7 @@
   const busy = $derived(transcript.busy);
   const rows = $derived(rowsOf(transcript.entries, busy));
   const activity = $derived(transcript.conversation.activity);
+  const status = $derived(app.attention.statusOf(transcript.conversation));
 
   /** It may hold a half-filled form, or a subagent's. */
   const isKept = (row: Row) =>
@@ -62,15 +64,15 @@
     <div class="status">
       {#if !transcript.loaded && !transcript.error}
         <p class="muted" aria-busy="true">{t.loading}</p>
-      {:else if activity.type === 'working' || activity.type === 'compacting'}
-        <p class="row muted"><Icon name="spinner" />{t.transcript[activity.type]}</p>
+      {:else if status === 'working' || status === 'compacting'}
+        <p class="row muted"><Icon name="spinner" />{t.transcript[status]}</p>
       {:else if activity.type === 'retrying'}
-        <p class="note">
-          {activity.reason} <strong>{t.transcript.retrying(activity.attempt, activity.delay_millis)}</strong>
+        <p class="note" role="status">
+          {t.phrase(activity.reason)} <strong>{t.transcript.retrying(activity.attempt, activity.delay_millis)}</strong>
         </p>
       {:else if activity.type === 'failed'}
         <div class="note row wrap failed" role="alert">
-          <span class="grow bad">{activity.error.message}</span>
+          <span class="grow bad">{t.phrase(activity.error.message)}</span>
           {#if activity.error.code === 'setup'}
             <button class="button" onclick={() => (view.dialog = { type: 'setup' })}>{t.welcome.setUp}</button>
           {/if}

@@ -27,7 +27,8 @@
   {#if report.undone.length > MOST_NAMED}<p class="muted">{t.andMore(report.undone.length - MOST_NAMED)}</p>{/if}
   {#each report.skipped.slice(0, MOST_NAMED) as { path, reason }, index (index)}
     <p>
-      <span class="warn">{t.undo.skipped}</span> <code><Exact text={path} /></code> <span class="muted">{reason}</span>
+      <span class="warn">{t.undo.skipped}</span> <code><Exact text={path} /></code>
+      <span class="muted">{t.phrase(reason)}</span>
     </p>
   {/each}
   {#if report.skipped.length > MOST_NAMED}<p class="muted">{t.andMore(report.skipped.length - MOST_NAMED)}</p>{/if}

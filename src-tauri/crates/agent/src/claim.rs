@@ -27,7 +27,7 @@ pub struct UserMessage {
     pub attached: Vec<Attached>,
     /// Rules that hold as allowed for this turn.
     pub granted: Vec<String>,
-    /// The message starts a new branch beside this one.
+    /// The message starts a new branch beside this one, and keeps its attachments.
     pub replacing: Option<EntryId>,
 }
 
@@ -90,7 +90,7 @@ impl Session {
 
 impl Claim {
     pub fn add_user_message(&mut self, message: UserMessage) -> Result<(), Error> {
-        let (session, UserMessage { text, sent, attached, granted, replacing }) =
+        let (session, UserMessage { text, sent, mut attached, granted, replacing }) =
             (self.session.clone(), message);
         if text.trim().is_empty() && attached.is_empty() {
             return Err(Error::new(
@@ -99,7 +99,8 @@ impl Claim {
             ));
         }
         if let Some(replaced) = replacing {
-            let parent = self.user_message_parent(replaced)?;
+            let (parent, kept) = self.user_message(replaced)?;
+            attached.splice(..0, kept);
             self.history.move_to(&session.shared.store, parent)?;
             session.update(notes::forget_told)?;
         }
@@ -122,7 +123,7 @@ impl Claim {
     }
 
     pub fn switch_branch(self, to: EntryId) -> Result<(), Error> {
-        self.user_message_parent(to)?;
+        self.user_message(to)?;
         self.session.shared.store.switch_branch(self.session.id, to.message)?;
         self.session.update(notes::forget_told)?;
         self.session.shared.feed.emit(Event::Branched { conversation: self.session.id });
@@ -177,10 +178,13 @@ impl Claim {
         });
     }
 
-    fn user_message_parent(&self, entry: EntryId) -> Result<Option<u32>, Error> {
+    /// Its parent and its attachments.
+    fn user_message(&self, entry: EntryId) -> Result<(Option<u32>, Vec<Attached>), Error> {
         let message = self.session.shared.store.message(self.session.id, entry.message)?;
         match message.record {
-            Record::User { .. } if entry.conversation == self.session.id => Ok(message.parent),
+            Record::User { attached, .. } if entry.conversation == self.session.id => {
+                Ok((message.parent, attached))
+            }
             _ => Err(Error::new(ErrorCode::Invalid, "A branch can start only at one of your own messages.")),
         }
     }

@@ -29,4 +29,5 @@ pub use claim::{Claim, UserMessage};
 pub use clashes::Writers;
 pub use feed::Feed;
 pub use host::{Host, Outfit, ShellFacts};
+pub use queue::QueuedMessage;
 pub use session::{Session, Shared, view_of};

@@ -1,25 +1,35 @@
 //! Messages that wait for a turn to end, or for its next round.
 
-use belay_protocol::{Activity, Error, ErrorCode, Queued};
+use belay_protocol::{Activity, Attachment, Error, ErrorCode, Queued, Unsent};
 
 use crate::{Claim, Session, UserMessage};
 
+pub struct QueuedMessage {
+    pub message: UserMessage,
+    /// What its attachments were read from, in case the person takes it back.
+    pub files: Vec<Attachment>,
+    /// It goes to the model with the turn's next request.
+    pub steer: bool,
+}
+
 impl Session {
-    /// A message that steers goes to the model with the turn's next request.
-    pub fn enqueue(&self, message: UserMessage, steer: bool) -> Result<(), Error> {
-        if message.text.trim().is_empty() {
+    pub fn enqueue(&self, queued: QueuedMessage) -> Result<(), Error> {
+        if queued.message.text.trim().is_empty() {
             return Err(Error::new(ErrorCode::Invalid, "The message is empty."));
         }
-        self.queue.lock().push((message, steer));
+        self.queue.lock().push(queued);
         self.announce();
         Ok(())
     }
 
     /// Gives back all that waits.
-    pub fn take_queue(&self) -> Vec<String> {
-        let texts = self.queue.lock().drain(..).map(|(message, _)| message.text).collect();
+    pub fn take_queue(&self) -> Vec<Unsent> {
+        let queue = std::mem::take(&mut *self.queue.lock());
         self.announce();
-        texts
+        queue
+            .into_iter()
+            .map(|queued| Unsent { text: queued.message.text, attachments: queued.files })
+            .collect()
     }
 
     /// The last turn was neither stopped nor failed.
@@ -31,7 +41,11 @@ impl Session {
         self.queue
             .lock()
             .iter()
-            .map(|(message, steer)| Queued { text: message.text.clone(), steer: *steer })
+            .map(|QueuedMessage { message, files, steer }| Queued {
+                text: message.text.clone(),
+                steer: *steer,
+                attachments: files.iter().map(|file| file.name.clone()).collect(),
+            })
             .collect()
     }
 }
@@ -39,7 +53,7 @@ impl Session {
 impl Claim {
     /// Adds the oldest message that waits, or the oldest that steers. Says whether there was one.
     pub(crate) fn add_queued(&mut self, only_steering: bool) -> Result<bool, Error> {
-        let next = self.session.queue.lock().extract_if(.., |(_, steer)| *steer || !only_steering).next();
-        next.map(|(message, _)| self.add_user_message(message)).transpose().map(|added| added.is_some())
+        let next = self.session.queue.lock().extract_if(.., |queued| queued.steer || !only_steering).next();
+        next.map(|queued| self.add_user_message(queued.message)).transpose().map(|added| added.is_some())
     }
 }

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::history::History;
-use crate::{Feed, UserMessage, Waiting, Writers};
+use crate::{Feed, QueuedMessage, Waiting, Writers};
 
 const TITLE_CHARACTERS: usize = 60;
 
@@ -38,7 +38,7 @@ pub struct Session {
     pub(crate) shared: Arc<Shared>,
     pub(crate) notes: Notes,
     /// Each with whether it steers.
-    pub(crate) queue: Mutex<Vec<(UserMessage, bool)>>,
+    pub(crate) queue: Mutex<Vec<QueuedMessage>>,
     /// Rules that the person allowed for this conversation.
     pub(crate) granted: Mutex<Vec<String>>,
     pub(crate) granted_for_turn: Mutex<Vec<String>>,

@@ -63,6 +63,8 @@ impl Policy {
             unreadable: None,
             mode: None,
             grants: SandboxGrants::default(),
+            local_grants: SandboxGrants::default(),
+            other_grants: SandboxGrants::default(),
         };
         for source in sources(places) {
             match SettingsFile::read(&source.path) {
@@ -195,6 +197,7 @@ impl Loader<'_> {
                 Some(text) => {
                     let folder = self.folder(text);
                     self.policy.grants.writable.push(folder.real.display().to_string());
+                    self.policy.other_grants.writable.push(folder.real.display().to_string());
                     self.policy.additional.push(folder);
                 }
                 None => self.report(node, "a folder must be text; this one is not in force".into()),
@@ -203,17 +206,21 @@ impl Loader<'_> {
     }
 
     fn sandbox(&mut self, node: &Node) {
-        match self.file.typed::<SandboxGrants>("sandbox", node) {
-            Ok(_) if !self.may_widen => {}
-            Ok(grants) => {
-                for text in &grants.writable {
-                    let folder = self.folder(text).real.display().to_string();
-                    self.policy.grants.writable.push(folder);
-                }
-                self.policy.grants.ports.extend(grants.ports);
-                self.policy.grants.env_files.extend(grants.env_files);
-            }
-            Err(problem) => self.policy.problems.push(problem),
+        let mut grants = match self.file.typed::<SandboxGrants>("sandbox", node) {
+            Ok(grants) => grants,
+            Err(problem) => return self.policy.problems.push(problem),
+        };
+        let is_local = self.source.own == Some(RuleFile::Local);
+        if is_local {
+            self.policy.local_grants = grants.clone();
+        }
+        if !self.may_widen {
+            return;
+        }
+        grants.writable.iter_mut().for_each(|text| *text = self.folder(text).real.display().to_string());
+        self.policy.grants.add(&grants);
+        if !is_local {
+            self.policy.other_grants.add(&grants);
         }
     }
 

@@ -57,6 +57,8 @@ pub struct Policy {
     pub(crate) unreadable: Option<Problem>,
     pub(crate) mode: Option<Mode>,
     pub(crate) grants: SandboxGrants,
+    pub(crate) local_grants: SandboxGrants,
+    pub(crate) other_grants: SandboxGrants,
 }
 
 impl Policy {
@@ -80,6 +82,16 @@ impl Policy {
     /// `writable` holds absolute paths, and `env_files` the names as they were written.
     pub fn grants(&self) -> SandboxGrants {
         self.grants.clone()
+    }
+
+    /// As the local settings file has them, in force or not.
+    pub fn local_grants(&self) -> &SandboxGrants {
+        &self.local_grants
+    }
+
+    /// Those in force that do not come from there.
+    pub fn other_grants(&self) -> &SandboxGrants {
+        &self.other_grants
     }
 
     /// Whether every call of the tool is denied, so that the model need not see it.

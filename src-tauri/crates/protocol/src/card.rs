@@ -116,6 +116,10 @@ pub enum Detail {
     Text {
         text: String,
     },
+    /// The person denied the call. Their reason may be empty.
+    Denied {
+        reason: String,
+    },
     /// The first lines of what was read.
     Code {
         path: String,

@@ -163,6 +163,15 @@ pub struct Queued {
     pub text: String,
     /// It goes to the model with the turn's next request, and does not wait for the turn's end.
     pub steer: bool,
+    /// Their names.
+    pub attachments: Vec<String>,
+}
+
+/// A message as the person wrote it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Unsent {
+    pub text: String,
+    pub attachments: Vec<Attachment>,
 }
 
 /// A pasted or dropped image, or a text file. The transcript shows its name.

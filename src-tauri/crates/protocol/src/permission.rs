@@ -122,11 +122,22 @@ pub struct SandboxGrants {
     pub writable: Vec<String>,
 }
 
+impl SandboxGrants {
+    pub fn add(&mut self, more: &Self) {
+        self.ports.extend(&more.ports);
+        self.env_files.extend_from_slice(&more.env_files);
+        self.writable.extend_from_slice(&more.writable);
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct PermissionsPage {
     pub rules: Vec<RuleView>,
     pub problems: Vec<Problem>,
-    pub grants: SandboxGrants,
+    /// As written in the local settings file, which `SetGrants` replaces.
+    pub local_grants: SandboxGrants,
+    /// Those that other files put in force.
+    pub other_grants: SandboxGrants,
     /// Newest first.
     pub decisions: Vec<PastDecision>,
 }

@@ -71,9 +71,9 @@ requests! {
         #[ts(optional)] attachments: Option<Vec<Attachment>>,
     } -> ();
     /// For a conversation that is at work. If it no longer is, the message is sent at once.
-    Queue { conversation: ConversationId, message: Queued } -> ();
-    /// Takes back all messages that wait, and replies with their texts.
-    Unqueue { conversation: ConversationId } -> Vec<String>;
+    Queue { conversation: ConversationId, message: Unsent, steer: bool } -> ();
+    /// Takes back all messages that wait.
+    Unqueue { conversation: ConversationId } -> Vec<Unsent>;
     /// Goes on with a turn that failed.
     Retry { conversation: ConversationId } -> ();
     Stop { conversation: ConversationId } -> ();
@@ -152,6 +152,10 @@ pub enum WindowRequest {
     /// Replaces the menu bar. The window's `menu` event carries the id of a chosen item.
     SetMenus {
         menus: Vec<Menu>,
+    },
+    /// Greys these items of the menu bar, and no others.
+    DisableMenuItems {
+        ids: Vec<String>,
     },
     /// Has the system tell the person, unless the window is in front.
     Notify {

@@ -116,13 +116,16 @@ impl Client {
                     continue;
                 }
             }
-            let Some(asked) = failure.retry_after() else { return Err(error) };
+            let waits = retries.wait_while_offline && error.kind == ErrorKind::Offline;
+            let Some(asked) = failure.retry_after().or(waits.then_some(Duration::ZERO)) else {
+                return Err(error);
+            };
             if asked > LONGEST_WAIT {
                 let message =
                     format!("{error} It asks for a wait of {} minutes.", asked.as_secs().div_ceil(60));
                 return Err(ProviderError { message, ..error });
             }
-            spent += u32::from(!(retries.wait_while_offline && error.kind == ErrorKind::Offline));
+            spent += u32::from(!waits);
             if spent > retries.most {
                 return Err(error);
             }

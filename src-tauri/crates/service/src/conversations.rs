@@ -69,17 +69,22 @@ impl Service {
     ) -> Result<()> {
         let open = self.conversation(id)?;
         let mut claim = open.session.claim()?;
+        claim.add_user_message(UserMessage { replacing, ..self.user_message(&open, &text, files).await? })?;
+        claim.start_turn(self.host(&open));
+        Ok(())
+    }
+
+    pub(crate) async fn user_message(
+        self: &Arc<Self>,
+        open: &Arc<OpenConversation>,
+        text: &str,
+        files: Vec<Attachment>,
+    ) -> Result<UserMessage> {
         let secrets = open.project.project.secrets.last_known();
         let read_all =
             move || files.into_iter().map(|file| attachments::read(file, &secrets)).collect::<Result<_>>();
         let attached = belay_tools::blocking(read_all).await?;
-        claim.add_user_message(UserMessage {
-            replacing,
-            attached,
-            ..self.expand(&open, self.without_keys(&text)).await?
-        })?;
-        claim.start_turn(self.host(&open));
-        Ok(())
+        Ok(UserMessage { attached, ..self.expand(open, self.without_keys(text)).await? })
     }
 
     pub(crate) fn compact(self: &Arc<Self>, id: ConversationId) -> Result<()> {

@@ -72,8 +72,8 @@ impl Service {
             Request::Send { conversation, text, replacing, attachments } => Reply::Send(
                 self.send_with(conversation, text, replacing, attachments.unwrap_or_default()).await?,
             ),
-            Request::Queue { conversation, message } => {
-                Reply::Queue(self.queue(conversation, message).await?)
+            Request::Queue { conversation, message, steer } => {
+                Reply::Queue(self.queue(conversation, message, steer).await?)
             }
             Request::Unqueue { conversation } => {
                 Reply::Unqueue(self.conversation(conversation)?.session.take_queue())

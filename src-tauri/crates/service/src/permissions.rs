@@ -29,7 +29,8 @@ impl Service {
         Ok(PermissionsPage {
             rules: policy.rules(),
             problems: policy.problems().to_vec(),
-            grants: policy.grants(),
+            local_grants: policy.local_grants().clone(),
+            other_grants: policy.other_grants().clone(),
             decisions: decisions.collect(),
         })
     }

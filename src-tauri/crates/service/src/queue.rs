@@ -2,15 +2,22 @@
 
 use std::sync::Arc;
 
-use belay_protocol::{ConversationId, Queued};
+use belay_agent::QueuedMessage;
+use belay_protocol::{ConversationId, Unsent};
 
 use crate::conversations::OpenConversation;
 use crate::{Result, Service};
 
 impl Service {
-    pub(crate) async fn queue(self: &Arc<Self>, id: ConversationId, queued: Queued) -> Result<()> {
+    pub(crate) async fn queue(
+        self: &Arc<Self>,
+        id: ConversationId,
+        unsent: Unsent,
+        steer: bool,
+    ) -> Result<()> {
         let open = self.conversation(id)?;
-        open.session.enqueue(self.expand(&open, self.without_keys(&queued.text)).await?, queued.steer)?;
+        let message = self.user_message(&open, &unsent.text, unsent.attachments.clone()).await?;
+        open.session.enqueue(QueuedMessage { message, files: unsent.attachments, steer })?;
         tokio::spawn(self.clone().send_when_at_rest(open));
         Ok(())
     }

@@ -54,7 +54,12 @@ impl Question {
 /// Why a call did not run. The text is for the model.
 pub enum NotRun {
     Invalid(ToolError),
-    Refused { message: String, asked: bool },
+    Refused {
+        message: String,
+        asked: bool,
+        /// The person's own reason, if they denied it.
+        denial: Option<String>,
+    },
 }
 
 impl From<ToolError> for NotRun {
@@ -141,7 +146,7 @@ impl Prepared {
                 Question { call: self.clone(), context: context.clone(), proposal: proposal.clone() };
             match keeper.ask(question).await {
                 Consent::Given => return Ok(Approved { call: self, shown: Some(proposal) }),
-                Consent::Denied { reason } => return Err(refusal(denial(&reason), true)),
+                Consent::Denied { reason } => return Err(denial(reason.trim())),
                 Consent::Reconsider => self = self.judged_again(context, keeper).await?,
             }
         }
@@ -226,14 +231,15 @@ impl Approved {
 }
 
 fn refusal(message: String, asked: bool) -> NotRun {
-    NotRun::Refused { message, asked }
+    NotRun::Refused { message, asked, denial: None }
 }
 
-fn denial(reason: &str) -> String {
-    match reason.trim() {
+fn denial(reason: &str) -> NotRun {
+    let message = match reason {
         "" => "The user denied this call. Do not try it another way; ask how to go on if unsure.".to_owned(),
         reason => format!("The user denied this call, and said: {reason}"),
-    }
+    };
+    NotRun::Refused { message, asked: true, denial: Some(reason.to_owned()) }
 }
 
 fn only_opens_files(effects: &[Effect]) -> bool {

@@ -3,10 +3,14 @@
   import { SvelteSet } from 'svelte/reactivity';
   import type { EvalAttempt, EvalTask } from '../../backend';
   import Steps from '../../cards/Steps.svelte';
+  import { declareFilesGone } from '../../state/gone';
+  import { t } from '../../strings';
   import Exact from '../../text/Exact.svelte';
   import { words } from './strings';
 
   const { task, attempts }: { task: EvalTask; attempts: EvalAttempt[] } = $props();
+
+  declareFilesGone();
 
   const tones = { passed: 'good', failed: 'bad', unfinished: 'warn' };
   const open = new SvelteSet<number>();
@@ -29,7 +33,7 @@
           </button>
         {/if}
       </div>
-      {#each reasons as text, index (index)}<pre class="muted"><Exact {text} multiline /></pre>{/each}
+      {#each reasons as text, index (index)}<pre class="muted"><Exact text={t.phrase(text)} multiline /></pre>{/each}
       {#if answer}<p class="prose"><span class="muted">{words.answer}:</span> {answer}</p>{/if}
       {#if feedback}<p class="prose"><span class="muted">{words.feedback}:</span> {feedback}</p>{/if}
       {#if conversation !== null && open.has(repeat)}
@@ -54,10 +58,5 @@
   .prose {
     white-space: pre-wrap;
     overflow-wrap: anywhere;
-  }
-  /* The prompt stands above already, and the attempt's copy is gone, so there is nothing to undo. */
-  .steps > :global(.brief),
-  .steps :global(:is(.heading, .line, .file.row) > .link) {
-    display: none;
   }
 </style>

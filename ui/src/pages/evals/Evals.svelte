@@ -4,7 +4,9 @@
   import Failure from '../../controls/Failure.svelte';
   import Icon from '../../controls/Icon.svelte';
   import Load from '../../controls/Load.svelte';
-  import { perform, view } from '../../state/view.svelte';
+  import Problems from '../../frame/Problems.svelte';
+  import { app } from '../../state/app.svelte';
+  import { view } from '../../state/view.svelte';
   import AddTasks from './AddTasks.svelte';
   import { benchOf } from './bench.svelte';
   import Comparison from './Comparison.svelte';
@@ -72,19 +74,13 @@
         {:else}
           {#if overview.problems.length}
             <div class="note bad stack" role="alert">
-              <strong>{words.faults}</strong>
-              {#each overview.problems as { file, line, message }, index (index)}
-                <p><code>{file}{line === null ? '' : `:${line}`}</code> {message}</p>
-              {/each}
+              <div><Problems problems={overview.problems} title={words.faults} /></div>
               <p><button class="link" onclick={reload}>{words.readAgain}</button></p>
             </div>
           {:else if !project.trusted}
             <div class="note row">
               <span class="grow">{words.untrusted}</span>
-              <button
-                class="button"
-                onclick={() => perform({ type: 'trust_project', project: project.path, trusted: true })}
-              >
+              <button class="button" onclick={() => app.trust(true)}>
                 {words.trust}
               </button>
             </div>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { EvalImprovement, EvalRun } from '../../backend';
+  import { t } from '../../strings';
   import Spans from '../../text/Spans.svelte';
   import Accuracy from './Accuracy.svelte';
   import type { Bench } from './bench.svelte';
@@ -32,7 +33,7 @@
   <div class={['note row', { good: outcome === 'confirmed' }]}>
     <p class="grow">
       <strong>{adopted ? words.adopted : words.outcomes[outcome]}</strong><br />
-      {adopted ? words.overridesHint : (improvement.halted ?? words.outcomeHints[outcome])}
+      {adopted ? words.overridesHint : t.phrase(improvement.halted ?? words.outcomeHints[outcome])}
     </p>
     {#if adopted}
       <button class="button" onclick={takeBack}>{words.takeBack}</button>
@@ -72,7 +73,7 @@
     {#each improvement.candidates as { rationale, run }, index (index)}
       <li>
         {@render score(words.candidate(index + 1), run, improvement.chosen === index + 1)}
-        <p class="muted rationale">{rationale}</p>
+        <p class="muted rationale">{t.phrase(rationale)}</p>
       </li>
     {/each}
   </ul>

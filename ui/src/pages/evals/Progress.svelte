@@ -27,7 +27,13 @@
     {/if}
     <button class="button push" onclick={() => bench.change({ type: 'stop' })}>{words.stop}</button>
   </div>
-  <div class="track" role="progressbar" aria-valuenow={progress?.done} aria-valuemax={progress?.total}>
+  <div
+    class="track"
+    role="progressbar"
+    aria-label={words.runs}
+    aria-valuenow={progress?.done}
+    aria-valuemax={progress?.total}
+  >
     {#if progress}
       <span class="passed" style:width="{(100 * progress.passed) / progress.total}%"></span>
       <span class="failed" style:width="{(100 * (progress.done - progress.passed)) / progress.total}%"></span>

@@ -59,7 +59,7 @@
   </div>
   {#if left && !bench.busy}
     <div class="note row">
-      <p class="grow"><strong>{words.left(left)}</strong><br />{run.halted}</p>
+      <p class="grow"><strong>{words.left(left)}</strong><br />{t.phrase(run.halted ?? '')}</p>
       {#if run.purpose.type === 'measure'}
         <Resume
           limit={run.options.dollars}

@@ -23,11 +23,10 @@
     attempt(async () => request({ type: 'open_link', url: await request({ type: 'sign_in', ...which }) }));
 
   function askToTrust() {
-    const confirm = () => change({ type: 'trust_project', project: project.path, trusted: true });
     view.confirm({
       ...t.servers.trusting,
       commands: all.filter(({ status }) => status.type === 'held').map(({ target }) => target),
-      confirm,
+      confirm: () => app.trust(true).then(() => app.serverRevision++),
     });
   }
 
@@ -57,7 +56,9 @@
       />{/if}
   {/snippet}
   {#snippet under()}
-    {#each notes as note, index (index)}<p class={['why', status.type === 'failed' ? 'bad' : 'muted']}>{note}</p>{/each}
+    {#each notes as note, index (index)}<p class={['why', status.type === 'failed' ? 'bad' : 'muted']}>
+        {t.phrase(note)}
+      </p>{/each}
   {/snippet}
   <pre><Exact text={server.target} /></pre>
   <small>{t.servers.source(server.source, status.type === 'ready' ? status.protocol : null)}</small>

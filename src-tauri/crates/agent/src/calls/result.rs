@@ -188,7 +188,11 @@ fn classify(output: Option<Result<Output, NotRun>>, stopped: bool) -> (CallStatu
             format!("Interrupted: the user stopped the turn. {error}"),
         ),
         Some(Err(NotRun::Invalid(error))) => plain(CallStatus::Failed, "error", error.0),
-        Some(Err(NotRun::Refused { message, asked })) => {
+        Some(Err(NotRun::Refused { message, denial: Some(reason), .. })) => {
+            let detail = Detail::Denied { reason: shorten(&reason, ERROR_CHARACTERS) };
+            (CallStatus::Refused, Output { detail, ..Output::new(Body::Text(message), "denied") })
+        }
+        Some(Err(NotRun::Refused { message, asked, denial: None })) => {
             plain(CallStatus::Refused, if asked { "denied" } else { "refused" }, message)
         }
     }
@@ -198,6 +202,7 @@ fn masked(mut detail: Detail, secrets: &Secrets) -> Detail {
     let mask = |text: &mut String| *text = secrets.mask(text).into_owned();
     match &mut detail {
         Detail::Text { text } | Detail::Subagent { text, .. } | Detail::Code { text, .. } => mask(text),
+        Detail::Denied { reason } => mask(reason),
         Detail::Matches { matches, .. } => {
             matches.iter_mut().filter_map(|found| found.text.as_mut()).for_each(mask)
         }

@@ -1,6 +1,7 @@
-import type { Menu, MenuEntry } from '../backend';
+import { request, type Menu, type MenuEntry } from '../backend';
+import { showError } from '../state/view.svelte';
 import { t } from '../strings';
-import { actions, type Action, type ActionId } from './actions';
+import { actions, everyAction, offerOf, type Action, type ActionId } from './actions';
 import { onMac } from './shortcuts';
 
 function own(...ids: ActionId[]): MenuEntry[] {
@@ -12,7 +13,7 @@ function own(...ids: ActionId[]): MenuEntry[] {
 
 const system = (...ids: (keyof typeof t.system)[]) => ids.map((id) => ({ id, label: t.system[id], keys: null }));
 
-export function menuBar(): Menu[] {
+function menuBar(): Menu[] {
   const file = [own('new', 'open', 'tour'), own('export')];
   const pages = own('tools', 'evals', 'permissions');
   const view = {
@@ -33,4 +34,17 @@ export function menuBar(): Menu[] {
     conversation,
     { label: t.menus.window, groups: [system('minimize')] },
   ];
+}
+
+/** Sets the menu bar, and from then on greys the items that do not apply. */
+export function showMenus(): void {
+  let sending: Promise<unknown> = request({ type: 'set_menus', menus: menuBar() }).catch(showError);
+  $effect.root(() => {
+    // As text, so that an equal list is not sent again.
+    const greyed = $derived(everyAction.flatMap(([id]) => (offerOf(id) ? [] : [id])).join());
+    $effect(() => {
+      const ids = greyed.split(',');
+      sending = sending.then(() => request({ type: 'disable_menu_items', ids })).catch(showError);
+    });
+  });
 }
