@@ -69,6 +69,9 @@ fn main() -> ExitCode {
         .manage::<Started>(service)
         .invoke_handler(tauri::generate_handler![command::request])
         .setup(|app| {
+            if let Ok(service) = app.state::<Started>().inner() {
+                async_runtime::spawn(open_first_folder(service.clone()));
+            }
             let window = window::open(app.handle())?;
             async_runtime::spawn(async move {
                 let Some(mut events) = events else { return };
@@ -92,6 +95,13 @@ fn main() -> ExitCode {
             eprintln!("belay-desktop: the window cannot open: {error}");
             ExitCode::FAILURE
         }
+    }
+}
+
+/// While the webview starts, so that the page need not wait. It asks again, and shows any error.
+async fn open_first_folder(service: Arc<Service>) {
+    if let Some(folder) = service.overview().await.ok().and_then(|overview| overview.folder) {
+        service.open_folder(folder.as_ref()).ok();
     }
 }
 

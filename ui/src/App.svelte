@@ -1,24 +1,24 @@
 <script lang="ts">
-  import { messageOf } from './backend';
   import Composer from './composer/Composer.svelte';
   import Failure from './controls/Failure.svelte';
   import IconButton from './controls/IconButton.svelte';
-  import Dialogs from './dialogs/Dialogs.svelte';
   import Banners from './frame/Banners.svelte';
   import Header from './frame/Header.svelte';
   import Sidebar from './frame/Sidebar.svelte';
-  import Permissions from './pages/Permissions.svelte';
-  import Settings from './pages/Settings.svelte';
-  import Tools from './pages/tools/Tools.svelte';
   import Welcome from './pages/Welcome.svelte';
-  import Panel from './panel/Panel.svelte';
   import { app } from './state/app.svelte';
-  import { view } from './state/view.svelte';
+  import { showError, view } from './state/view.svelte';
   import { t } from './strings';
-  import Transcript from './transcript/Transcript.svelte';
 
   const panel = $derived(view.panel);
   const path = $derived(app.project?.path);
+
+  let later = $state.raw<typeof import('./later')>();
+  const loadLater = () => import('./later').then((loaded) => (later = loaded), showError);
+
+  $effect(() => {
+    if (app.started) requestAnimationFrame(() => setTimeout(loadLater));
+  });
 
   $effect(() => {
     if (app.transcript && view.page === 'conversation') app.attention.seen(app.transcript.id);
@@ -35,30 +35,20 @@
       {#key path}
         {#if view.page === 'conversation'}
           <Banners project={app.project} />
-          {#if app.transcript}
-            {#key app.transcript}<Transcript transcript={app.transcript} />{/key}
-          {:else}
+          {#if !app.transcript}
             <Welcome />
+          {:else if later}
+            {#key app.transcript}<later.Transcript transcript={app.transcript} />{/key}
+          {:else}
+            <div class="grow" aria-busy="true"></div>
           {/if}
           <Composer />
-        {:else}
-          <div class="page">
-            <div class="column">
-              {#if view.page === 'tools'}<Tools project={app.project} />
-              {:else if view.page === 'evals'}
-                {#await import('./pages/evals/Evals.svelte') then { default: Evals }}
-                  <Evals project={app.project} />
-                {:catch error}
-                  <Failure message={messageOf(error)} />
-                {/await}
-              {:else if view.page === 'permissions'}<Permissions project={app.project} />
-              {:else}<Settings />{/if}
-            </div>
-          </div>
+        {:else if later}
+          <later.Page project={app.project} />
         {/if}
       {/key}
     </main>
-    {#if panel}<Panel {panel} transcript={view.page === 'conversation' ? app.transcript : null} />{/if}
+    {#if panel && later}<later.Panel {panel} transcript={view.page === 'conversation' ? app.transcript : null} />{/if}
   {:else if app.started}
     <main><Welcome /></main>
   {/if}
@@ -66,11 +56,11 @@
 
 {#if view.error}
   <div class="error note bad row" role="alert">
-    <span class="grow">{view.error}</span>
+    <span class="grow">{t.phrase(view.error)}</span>
     <IconButton icon="cross" label={t.dismiss} onclick={() => (view.error = null)} />
   </div>
 {/if}
-<Dialogs />
+{#if later}<later.Dialogs />{/if}
 
 <style>
   .window {
@@ -79,7 +69,7 @@
     height: 100%;
   }
   .wide-panel {
-    --panel-width: min(62vw, 100vw - 400px);
+    --panel-width: 62vw;
   }
   .sidebar {
     flex: none;
@@ -99,15 +89,6 @@
     justify-content: center;
     padding: 20px;
   }
-  .page {
-    overflow-y: auto;
-  }
-  .page > .column {
-    display: flex;
-    flex-direction: column;
-    gap: 28px;
-    padding-block: 22px 40px;
-  }
   .error {
     position: fixed;
     z-index: 9;
@@ -123,6 +104,18 @@
   }
   @media (max-width: 1120px) {
     .with-panel .sidebar {
+      display: none;
+    }
+    .wide-panel :global(aside) {
+      position: fixed;
+      z-index: 6;
+      inset: 0;
+      width: auto;
+    }
+  }
+  /* Not a container query: WebKit lays those out in passes, which moves the scroll position. */
+  @media (max-width: 900px) {
+    .with-panel :global(.extra) {
       display: none;
     }
   }
