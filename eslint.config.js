@@ -10,7 +10,7 @@ export default defineConfig(
   ts.configs.strict,
   svelte.configs.recommended,
   { ignores: ['ui/src/**'], languageOptions: { globals: globals.node } },
-  { files: ['ui/src/**'], languageOptions: { globals: globals.browser } },
+  { files: ['ui/src/**', 'tests/src/window/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
   {
     files: ['ui/src/**'],

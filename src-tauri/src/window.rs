@@ -9,13 +9,6 @@ use tauri::{
 use crate::instance::Instance;
 use crate::{Started, dropped};
 
-/// Without compositing, WebDriver's screenshot waits for the next paint, and a still page has none.
-const PAINT_FOR_WEBDRIVER: &str = "if (navigator.webdriver) setInterval(() => {
-    const dot = document.body.appendChild(document.createElement('div'));
-    dot.style.cssText = 'position: fixed; top: 0; width: 1px; height: 1px; background: #00000001';
-    setTimeout(() => dot.remove(), 250);
-}, 500)";
-
 pub fn lacks_graphics_card() -> bool {
     cfg!(target_os = "linux") && !std::path::Path::new("/dev/dri").exists()
 }
@@ -37,7 +30,6 @@ pub fn open(app: &AppHandle) -> tauri::Result<WebviewWindow> {
         .title("Belay")
         .inner_size(1280.0, 820.0)
         .min_inner_size(720.0, 520.0)
-        .initialization_script(if lacks_graphics_card() { PAINT_FOR_WEBDRIVER } else { "" })
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny);
     if let Some(instance) = app.state::<Option<Instance>>().inner() {

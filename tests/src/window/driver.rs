@@ -1,6 +1,7 @@
 //! A screen, a WebDriver server and the app under it, all of which end when this is dropped.
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::fs::File;
+use std::net::Ipv4Addr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Stdio;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use reqwest::{Client, Method};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::TcpSocket;
 use tokio::process::{Child, Command};
 
 use super::{PATIENCE, eventually};
@@ -54,15 +56,27 @@ fn path_with_browser(scratch: &Scratch) -> String {
     format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
 }
 
+/// Or else the next one would hand its folder over and end.
+async fn earlier_app_has_ended(scratch: &Scratch) {
+    let Ok(lock) = File::open(scratch.data.join("window/lock")) else { return };
+    eventually(async || lock.try_lock().map_err(|error| error.to_string())).await.unwrap();
+    lock.unlock().unwrap();
+}
+
 impl Driver {
     pub async fn start(app: &Path, scratch: &Scratch, arguments: &[&str], with_key: bool) -> Self {
+        earlier_app_has_ended(scratch).await;
         let mut xvfb = scratch.command("Xvfb");
         xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-noreset"]);
         let mut screen = Group::start(xvfb.stderr(Stdio::null()), "xvfb");
         let mut display = String::from(":");
         BufReader::new(screen.0.stdout.as_mut().unwrap()).read_line(&mut display).await.unwrap();
 
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
+        // Bound but not listening, the port is given to no other test, and the server can still take it.
+        let held = TcpSocket::new_v4().unwrap();
+        held.set_reuseaddr(true).unwrap();
+        held.bind((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
+        let port = held.local_addr().unwrap().port();
         let mut server = scratch.command("WebKitWebDriver");
         server.arg(format!("--port={port}")).stdout(Stdio::null()).stderr(Stdio::null());
         server

@@ -35,25 +35,8 @@ pub mod key {
     pub const DOWN: &str = "\u{E015}";
 }
 
-/// Keeps what no screen shows: errors in scripts, and whatever the content policy had to block.
-const WATCH: &str = "window.faults = [];
-    addEventListener('error', (event) => event.error && faults.push(event.message));
-    addEventListener('unhandledrejection', (event) => faults.push(JSON.stringify(event.reason) + event.reason));
-    addEventListener('securitypolicyviolation', (event) => faults.push('blocked ' + event.blockedURI));";
-
-/// Gives the element once nothing is loading and it has stood still for some frames.
-const AT_REST: &str = "const [path, done] = arguments;
-    const element = document.evaluate(path, document, null, XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue;
-    if (!element || element.matches(':disabled') || document.querySelector('[aria-busy=true]')) return done(null);
-    element.scrollIntoView({block: 'nearest'});
-    const place = () => JSON.stringify(element.getBoundingClientRect()), before = place();
-    const after = (frames) => frames ? requestAnimationFrame(() => after(frames - 1))
-        : done(element.isConnected && place() === before ? element : null);
-    after(3);";
-
-const SERIOUS_FAULTS: &str = "return axe.run({resultTypes: ['violations']}).then(({violations}) => violations
-    .filter(({impact}) => impact === 'serious' || impact === 'critical')
-    .flatMap(({id, nodes}) => nodes.map(({html, failureSummary}) => [id, html.slice(0, 200), failureSummary])))";
+/// Gives the page `probe`.
+const PROBE: &str = include_str!("probe.js");
 
 pub struct Window {
     driver: Driver,
@@ -104,18 +87,13 @@ impl Window {
 
     /// On the scratch project, talking to `model`.
     pub async fn on_project(scratch: &Scratch, model: &ScriptedModel, arguments: &[&str]) -> Self {
-        Self::of_program(program(BELAY), scratch, model, arguments).await
+        Self::of_program(program(BELAY), scratch, &model.base_url(), arguments).await
     }
 
-    /// With another program in Belay's place, for the benchmark.
-    pub async fn of_program(
-        app: PathBuf,
-        scratch: &Scratch,
-        model: &ScriptedModel,
-        arguments: &[&str],
-    ) -> Self {
-        let (url, folder) = (model.base_url(), scratch.project.to_string_lossy());
-        let arguments = [&["--provider", "anthropic", "--base-url", &url], arguments, &[&folder]].concat();
+    /// With any program in Belay's place, and a model at any address.
+    pub async fn of_program(app: PathBuf, scratch: &Scratch, url: &str, arguments: &[&str]) -> Self {
+        let folder = scratch.project.to_string_lossy();
+        let arguments = [&["--provider", "anthropic", "--base-url", url], arguments, &[&folder]].concat();
         Self::ready(Driver::start(&app, scratch, &arguments, true).await).await
     }
 
@@ -128,7 +106,7 @@ impl Window {
 
     async fn watch(&self) {
         self.find("//main").await;
-        self.run(WATCH).await;
+        self.run(PROBE).await;
     }
 
     pub async fn reload(&self) {
@@ -176,7 +154,7 @@ impl Window {
             let axe = concat!(env!("CARGO_MANIFEST_DIR"), "/../node_modules/axe-core/axe.min.js");
             self.run(&std::fs::read_to_string(axe).expect("axe is missing. Run `npm ci`")).await;
         }
-        assert_eq!(self.run(SERIOUS_FAULTS).await, json!([]), "in {name}");
+        assert_eq!(self.run("return probe.barriers()").await, json!([]), "in {name}");
     }
 
     async fn assert_no_faults(&self) {
@@ -192,17 +170,19 @@ impl Window {
 
     /// Runs the body of a function in the page. A promise that it returns is waited for.
     pub async fn run(&self, script: &str) -> Value {
-        self.driver.post("/execute/sync", json!({"script": script, "args": []})).await.unwrap()
+        self.try_run(script).await.unwrap()
+    }
+
+    async fn try_run(&self, script: &str) -> Result<Value, String> {
+        self.driver.post("/execute/sync", json!({"script": script, "args": []})).await
     }
 
     /// Waits until a JavaScript expression is true.
     pub async fn until(&self, expression: &str) {
-        let script = json!({"script": format!("return Boolean({expression})"), "args": []});
-        self.patiently(expression, async || {
-            match self.driver.post("/execute/sync", script.clone()).await? {
-                Value::Bool(true) => Ok(()),
-                _ => Err("it is false".into()),
-            }
+        let script = format!("return Boolean({expression})");
+        self.patiently(expression, async || match self.try_run(&script).await? {
+            Value::Bool(true) => Ok(()),
+            _ => Err("it is false".into()),
         })
         .await;
     }
@@ -239,10 +219,14 @@ impl Window {
     /// Clicks with the pointer, so the element must be in reach and under nothing else.
     pub async fn click(&self, path: &str) {
         self.patiently(path, async || {
-            let found =
-                self.driver.post("/execute/async", json!({"script": AT_REST, "args": [path]})).await?;
+            let found = self.try_run(&format!("return probe.aim({})", json!(path))).await?;
             let id = found.as_object().and_then(|found| found.values().next()?.as_str());
-            self.driver.post(&format!("/element/{}/click", id.ok_or("it is not ready")?), json!({})).await
+            self.driver.post(&format!("/element/{}/click", id.ok_or("it is not ready")?), json!({})).await?;
+            // A click may load the page anew.
+            match self.try_run("return window.probe?.missed()").await {
+                Ok(Value::Bool(true)) => Err("it moved away".into()),
+                _ => Ok(()),
+            }
         })
         .await;
     }
@@ -256,6 +240,12 @@ impl Window {
 
     pub async fn send(&self, message: &str) {
         self.fill("Message", &format!("{message}{}", key::ENTER)).await;
+    }
+
+    /// Into the message box, which has the focus.
+    pub async fn paste_file(&self, name: &str, text: &str) {
+        self.run(&format!("probe.paste(new File([{}], {}))", json!(text), json!(name))).await;
+        self.find(&named(&format!("Remove {name}"))).await;
     }
 
     /// Presses keys, wherever the focus is.
@@ -284,7 +274,7 @@ impl Window {
     }
 
     /// Leaves a large and a small picture of this state, if pictures are wanted.
-    pub async fn picture(&self, name: &str) {
+    async fn picture(&self, name: &str) {
         let Some(folder) = std::env::var_os("BELAY_SCREENSHOTS").map(PathBuf::from) else { return };
         let before = serde_json::from_value(self.run("return [innerWidth, outerHeight]").await).unwrap();
         for size in [LARGE, SMALL] {
@@ -297,6 +287,7 @@ impl Window {
     }
 
     async fn screenshot(&self, file: &Path) {
+        self.try_run("probe.paintSoon()").await.ok();
         let Ok(Value::String(png)) = self.driver.send(Method::GET, "/screenshot", None).await else { return };
         std::fs::write(file, base64::prelude::BASE64_STANDARD.decode(png).unwrap()).unwrap();
     }

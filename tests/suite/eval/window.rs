@@ -13,6 +13,7 @@ async fn a_suite_is_run_improved_and_compared_in_the_window() {
     window.press("Trust this folder").await;
     window.press("Run").await;
     window.see("95% interval: 0–32%").await;
+    window.scan("evals-report").await;
     window.press("Copy as JUnit").await;
     window.see("Copied").await;
 
@@ -20,7 +21,7 @@ async fn a_suite_is_run_improved_and_compared_in_the_window() {
     window.press("Improve descriptions").await;
     window.see("Confirmed").await;
     window.see(GENERAL).await;
-    window.picture("evals-improvement").await;
+    window.scan("evals-improvement").await;
     window.press("Adopt").await;
     window.see("Adopted").await;
 
@@ -31,15 +32,19 @@ async fn a_suite_is_run_improved_and_compared_in_the_window() {
     window.find(&card("Read", "succeeded")).await;
     window.press_in(&card("Read", "succeeded"), "Open in side panel").await;
     window.see_in("//aside", "The code is 7.").await;
-    window.picture("evals-transcript").await;
+    assert_eq!(
+        window.count("//article//*[starts-with(@title, 'Open ')][contains(@title, 'editor')]").await,
+        0
+    );
+    window.scan("evals-transcript").await;
 
     window.press("All runs").await;
     window.press("Select run 1").await;
     window.press("Select run 6").await;
-    window.picture("evals").await;
+    window.scan("evals").await;
     window.press("Compare").await;
     window.see_in("//tr[td='Accuracy']", "Better").await;
-    window.picture("evals-comparison").await;
+    window.scan("evals-comparison").await;
 
     window.press("All runs").await;
     window.press("Take back").await;

@@ -13,6 +13,8 @@ const ELSEWHERE: &str = "//*[@aria-label='Other projects']";
 const SELECTED: &str = "//*[@role='option'][@aria-selected='true']";
 
 async fn command(window: &Window, name: &str) {
+    // Under a dialog, the palette's keys do nothing.
+    window.gone(DIALOG).await;
     window.with_control("k").await;
     window.find(DIALOG).await;
     window.keys(&format!("{name}{}", key::ENTER)).await;
@@ -39,11 +41,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.see_in(SELECTED, "src/invoice.rs").await;
     window.scan("mention").await;
     window.keys(key::TAB).await;
-    let paste = "const clipboardData = new DataTransfer();
-        clipboardData.items.add(new File(['pasted words'], 'log.txt'));
-        document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData, bubbles: true}))";
-    window.run(paste).await;
-    window.find(&named("Remove log.txt")).await;
+    window.paste_file("log.txt", "pasted words").await;
     window.keys(key::ENTER).await;
     window.see_in(TRANSCRIPT, "log.txt").await;
     reading.reached().await;
@@ -51,8 +49,11 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     assert_holds(&model.requests()[0].user_text(), "pasted words");
 
     let queue = group("Queued messages");
+    window.paste_file("later.txt", "more words").await;
     window.send("then ask").await;
+    window.see_in(&queue, "later.txt").await;
     window.press("Take back").await;
+    window.find(&named("Remove later.txt")).await;
     window.until(&format!("{MESSAGE}.value === 'then ask'")).await;
     window.gone(&queue).await;
     window.keys(&format!(" my name{}", key::ENTER)).await;
@@ -65,7 +66,8 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     elsewhere.reached().await;
     let steered = model.requests()[1].body.to_string();
     assert!(steered.contains("be brief") && !steered.contains("my name"));
-    assert_holds(&model.requests()[2].body.to_string(), "then ask my name");
+    assert_holds(&model.requests()[2].user_text(), "then ask my name");
+    assert_holds(&model.requests()[2].user_text(), "Attached file later.txt");
 
     window.click("//*[@title='Open src/invoice.rs in the editor'][@role='link']").await;
     assert_eq!(opened_links(&files, 1).await, [format!("{}/src/invoice.rs:1", files.project.display())]);
@@ -95,6 +97,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.gone("//nav//*[@aria-label='Done']").await;
     command(&window, "rename").await;
     window.find(&named("Title")).await;
+    window.scan("rename").await;
     window.keys(&format!("Invoices{}", key::ENTER)).await;
     window.see_in("//h1", "Invoices").await;
     command(&window, "switch model").await;
@@ -105,6 +108,8 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.see_in(TRANSCRIPT, "Switched.").await;
     assert_eq!(model.requests()[4].body["model"], "claude-next");
 
+    // Quitting would ask while the turn lasts.
+    window.find(&named("Send")).await;
     window.keys("half a thought").await;
     window.with_control("=").await;
     window.until("innerWidth < 1440").await;
@@ -116,6 +121,8 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.press("Invoices").await;
     window.until(&format!("{MESSAGE}.value === 'half a thought'")).await;
     command(&window, "delete").await;
+    window.see_in(DIALOG, "goes for good").await;
+    window.scan("delete").await;
     window.press_in(DIALOG, "Delete").await;
     window.gone(&named("Invoices")).await;
     assert_eq!(window.run("return localStorage.getItem('draft 1')").await, json!(null));
@@ -176,8 +183,8 @@ async fn prompts_are_answered_together_and_every_page_passes_axe_in_both_languag
             window.scan(&format!("{language}-{name}")).await;
         }
         window.with_control("l").await;
-        let question = if language == "en" { "Make this change?" } else { "进行这项修改？" };
-        window.see_in(&card("Edit", "asking"), question).await;
+        let reason = if language == "en" { "It changes notes.txt." } else { "它会修改 notes.txt。" };
+        window.see_in(&card("Edit", "asking"), reason).await;
         window.scan(&format!("{language}-conversation")).await;
         for (keys, opens, name) in [
             ("k", DIALOG, "palette"),

@@ -119,6 +119,7 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
     window.see_in(PANEL, "ledger::case_1 ... ok").await;
     window.send("Still there?").await;
     window.see_in(TRANSCRIPT, "Welcome back.").await;
+    window.find(&named("Send")).await;
     model.assert_append_only();
 
     window.press_in(PANEL, "Changes").await;

@@ -5,6 +5,7 @@ mod delegation;
 mod first_screen;
 mod input;
 mod job;
+mod recovery;
 mod safety;
 mod servers;
 mod tools;
@@ -12,6 +13,7 @@ mod tools;
 const TRANSCRIPT: &str = "//*[@aria-label='Transcript']";
 const PANEL: &str = "//aside";
 const DIALOG: &str = "//dialog";
+const MARKUP: &str = "<img src=x onerror=faults.push(1)>";
 
 fn group(name: &str) -> String {
     format!("//*[@role='group'][@aria-label='{name}']")

@@ -3,18 +3,19 @@
 use belay_scripted::{ScriptedModel, say};
 use belay_tests::window::{Window, card, key, named, opened_links};
 use belay_tests::{Calls, Scratch, bash};
+use serde_json::{Value, json};
 
-use super::{PANEL, TRANSCRIPT};
+use super::{MARKUP, PANEL, TRANSCRIPT};
 use crate::assert_holds;
 
-const MARKUP: &str = "<img src=x onerror=faults.push(1)>";
 const ASKS_NAME: &str = "printf 'Name: '; read name; echo \"$name\" > name.txt; echo \"hello $name\"";
 
 #[tokio::test]
 async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into() {
     let files = Scratch::default();
-    let file = format!("{MARKUP}.txt");
-    files.write(&file, format!("<script>faults.push(2)</script>{MARKUP}\n"));
+    let file = format!("{MARKUP}\x1b[2J.txt");
+    files.write(&file, format!("<script>faults.push(2)</script>{MARKUP}\u{202e}\n"));
+    files.write("../data/settings.json", r#"{"sandbox": {"ports": [4001]}}"#);
     files.write("tools/build.sh", "echo built >> built.txt; echo finished");
     files.write("tools/ask.sh", ASKS_NAME);
     let model = ScriptedModel::answering(move |request| match request.number {
@@ -33,9 +34,9 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
 
     let read = card("Read", "succeeded");
     window.see_in(&format!("{TRANSCRIPT}//p"), &format!("{MARKUP} <b id=bold>b</b>")).await;
-    window.see_in(&read, &format!("{MARKUP}.txt")).await;
+    window.see_in(&read, &format!("{MARKUP}U+001B[2J.txt")).await;
     window.click(&format!("{read}//*[@aria-expanded]")).await;
-    window.see_in(&read, "<script>faults.push(2)</script>").await;
+    window.see_in(&read, &format!("<script>faults.push(2)</script>{MARKUP}U+202E")).await;
     window.press_in(&read, "Open in side panel").await;
     window.see_in(PANEL, "<script>faults.push(2)</script>").await;
     window.scan("markup").await;
@@ -79,6 +80,12 @@ async fn markup_stays_text_and_commands_are_previewed_remembered_and_typed_into(
     window.find(&named("Remove Bash(git push *)")).await;
     window.press("Test call").await;
     window.see_in("//p[@role='status']", "Bash(git push *)").await;
+    window.see("Other settings files also grant: 4001").await;
+    window.fill("Loopback ports", "4002").await;
+    window.press("Save grants").await;
+    window.see("Saved.").await;
+    let local: Value = serde_json::from_str(&files.read(".belay/settings.local.json")).unwrap();
+    assert_eq!(local["sandbox"]["ports"], json!([4002]));
     window.scan("permissions").await;
     let remove = "//button[starts-with(@aria-label, 'Remove Bash(sh tools/build.sh')]";
     window.click(remove).await;

@@ -6,7 +6,7 @@ use belay_tests::{Scratch, program};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::{DIALOG, TRANSCRIPT, group, unfold};
+use super::{DIALOG, MARKUP, TRANSCRIPT, group, unfold};
 
 #[tokio::test]
 async fn servers_are_approved_added_watched_and_answered() {
@@ -18,7 +18,7 @@ async fn servers_are_approved_added_watched_and_answered() {
     ])
     .await;
     let link = model.base_url() + "/pay?trip=1";
-    let tool = |n| json!({"name": format!("job_{n}"), "description": "Does a job.", "inputSchema": {"type": "object"}});
+    let tool = |n| json!({"name": format!("job_{n}"), "description": format!("{MARKUP}\x1b[2J"), "inputSchema": {"type": "object"}});
     files.write("tools.json", (0..250).map(tool).collect::<Value>().to_string());
     files.write("asker.mjs", include_str!("asker.mjs"));
     let servers = json!({
@@ -49,6 +49,9 @@ async fn servers_are_approved_added_watched_and_answered() {
 
     window.fill("Search by name or description", "more job_249").await;
     window.see_in(&group("mcp__more__job_249"), "deferred").await;
+    unfold(&window, "mcp__more__job_249").await;
+    window.see_in(&format!("{}//p", group("mcp__more__job_249")), MARKUP).await;
+    assert_eq!(window.count("//main//img").await, 0);
     let stderr = "document.querySelector('[aria-label=\"Server broken\"] pre + small ~ pre').textContent";
     let before = window.run(&format!("return {stderr}.split('is missing').length")).await;
     window.press_in(&group("Server broken"), "Restart").await;

@@ -43,7 +43,7 @@ async fn start_millis(name: &str, scratch: &Scratch, model: &ScriptedModel) -> O
     scratch.write("../home/program", belay_tests::program(name).as_os_str().as_encoded_bytes());
     scratch.write(&launcher, LAUNCHER);
     std::fs::set_permissions(&launcher, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    let window = Window::of_program(launcher, scratch, model, &["--trust"]).await;
+    let window = Window::of_program(launcher, scratch, &model.base_url(), &["--trust"]).await;
     window.until(READY).await;
     let ready = window.run(&format!("return performance.timeOrigin + {READY}.startTime")).await.as_f64();
     window.close().await;
@@ -53,8 +53,8 @@ async fn start_millis(name: &str, scratch: &Scratch, model: &ScriptedModel) -> O
 /// Megabytes, and percent of a core.
 async fn idle(name: &str, scratch: &Scratch, model: &ScriptedModel) -> (f64, f64) {
     let window = launch(name, scratch, model, "ask").await;
-    // The page's first timer only serves WebDriver's screenshots, and a caret blinks in any window.
-    window.run("clearInterval(1); document.activeElement.blur()").await;
+    // A caret blinks in any window.
+    window.run("document.activeElement.blur()").await;
     sleep(Duration::from_secs(3)).await;
     let processes = Processes::of(scratch, name);
     let before = processes.cpu_ticks();

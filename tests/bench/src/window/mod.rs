@@ -24,7 +24,8 @@ pub async fn measure() {
 }
 
 async fn launch(name: &str, scratch: &Scratch, model: &ScriptedModel, mode: &str) -> Window {
-    let window = Window::of_program(program(name), scratch, model, &["--trust", "--mode", mode]).await;
+    let window =
+        Window::of_program(program(name), scratch, &model.base_url(), &["--trust", "--mode", mode]).await;
     window.find(&named("Message")).await;
     window
 }
