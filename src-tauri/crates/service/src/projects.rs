@@ -53,13 +53,21 @@ impl Service {
 
     /// Faults in Belay's own settings and data.
     pub fn own_problems(&self) -> Vec<Problem> {
-        let damaged = self.shared.store.set_aside.iter().map(|file| Problem {
+        let kept = |file: &PathBuf, message: &str| Problem {
             file: file.display().to_string(),
             line: None,
-            message: "Belay's database was damaged. It has been kept under this name, and a new one started."
-                .to_owned(),
+            message: message.to_owned(),
+        };
+        let conversations = self.shared.store.set_aside.iter().map(|file| {
+            kept(
+                file,
+                "Belay's database was damaged. It has been kept under this name, and a new one started.",
+            )
         });
-        damaged.chain(UserSettings::read(&self.folders.user_settings()).err()).collect()
+        let versions = self.versions.set_aside().into_iter().map(|folder| {
+            kept(&folder, "The undo history was damaged, so earlier changes cannot be undone. It is kept here until you delete it.")
+        });
+        conversations.chain(versions).chain(UserSettings::read(&self.folders.user_settings()).err()).collect()
     }
 
     pub fn open_folder(self: &Arc<Self>, folder: &Path) -> Result<belay_protocol::Project> {

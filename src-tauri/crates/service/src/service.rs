@@ -1,7 +1,7 @@
 //! Starting and ending the service.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_agent::{Feed, Shared};
@@ -49,13 +49,14 @@ impl Service {
         let journal = folders.data.join("journal");
         belay_os::save::mend(&journal).ok();
         let (feed, receiver) = Feed::new();
+        let locks = folders.data.join("locks");
         let shared = Shared {
-            store: Store::open(&folders.data.join("database/belay.db"))?,
+            store: Store::open(&folders.data.join("database/belay.db"), || highest_claimed(&locks))?,
             feed,
             writers: Default::default(),
             spills: Arc::new(Spills::new(folders.outputs(), limits.output_caps())),
             journal,
-            locks: folders.data.join("locks"),
+            locks,
         };
         let service = Self {
             versions: History::open(&folders.data, limits.undo_limits()).map_err(storage)?,
@@ -109,4 +110,10 @@ impl Service {
     pub(crate) fn open_conversations(&self) -> Vec<Arc<OpenConversation>> {
         self.conversations.lock().values().cloned().collect()
     }
+}
+
+/// A conversation is claimed before anything is filed under its id, and its lock stays until it is deleted.
+fn highest_claimed(locks: &Path) -> ConversationId {
+    let entries = std::fs::read_dir(locks).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).max().unwrap_or(0)
 }

@@ -1,142 +1,125 @@
-//! Opening the database, and what can go wrong with it.
+//! Opening the database, and keeping a damaged one aside.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
-use belay_protocol::{Error, ErrorCode};
-use parking_lot::{Mutex, MutexGuard};
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode as SqliteCode, TransactionBehavior};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use belay_protocol::ConversationId;
+use parking_lot::Mutex;
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+
+use crate::columns::now;
+use crate::error::{Result, StoreError};
 
 /// One for each format version, in order. A released one is never edited.
 const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql")];
 
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("There is no such conversation. It may have been deleted.")]
-    NotFound,
-    #[error("{0} was written by a newer Belay. Update Belay to open it; nothing in it was changed.")]
-    TooNew(PathBuf),
-    #[error(
-        "Belay cannot use its database: {0}. Check that the disk has room and that the data folder is writable."
-    )]
-    Database(rusqlite::Error),
-    #[error("Belay cannot write to its data folder: {0}.")]
-    Folder(#[from] std::io::Error),
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        match error {
-            rusqlite::Error::QueryReturnedNoRows => Self::NotFound,
-            error => Self::Database(error),
-        }
-    }
-}
-
-impl From<StoreError> for Error {
-    fn from(error: StoreError) -> Self {
-        let code =
-            if matches!(error, StoreError::NotFound) { ErrorCode::NotFound } else { ErrorCode::Storage };
-        Self::new(code, error)
-    }
-}
-
-pub(crate) type Result<T> = std::result::Result<T, StoreError>;
-
 pub struct Store {
     connection: Mutex<Connection>,
+    file: PathBuf,
     /// Where a damaged database was moved, so that a new one could start.
     pub set_aside: Option<PathBuf>,
 }
 
 impl Store {
-    /// `file` ends in `.db`.
-    pub fn open(file: &Path) -> Result<Self> {
-        let (connection, set_aside) = match connect(file) {
-            Err(StoreError::Database(error)) if is_damage(&error) => {
-                let aside = move_aside(file)?;
-                (connect(file)?, Some(aside))
+    /// `file` ends in `.db`. Outputs and file versions are filed under their conversation's id and
+    /// outlive a lost database, so a new one gives only ids above `highest_id_used`.
+    pub fn open(file: &Path, highest_id_used: impl Fn() -> ConversationId) -> Result<Self> {
+        // Of two processes that start at once, only one may set up a database or move one aside.
+        let turn = File::create(file.with_extension("lock"))?;
+        turn.lock()?;
+        let opened = match connect(file, &highest_id_used) {
+            Err(StoreError::Damaged) => {
+                move_aside(file).and_then(|aside| Ok((connect(file, &highest_id_used)?, Some(aside))))
             }
-            connection => (connection?, None),
+            connection => connection.map(|connection| (connection, None)),
         };
-        Ok(Self { connection: Mutex::new(connection), set_aside })
+        turn.unlock()?;
+        let (connection, set_aside) = opened?;
+        Ok(Self { connection: Mutex::new(connection), file: file.to_owned(), set_aside })
     }
 
-    pub(crate) fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock()
+    pub(crate) fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
+        self.with(|connection| connection.prepare_cached(sql)?.execute(values).map(drop))
+    }
+
+    pub(crate) fn row<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.with(|connection| connection.prepare_cached(sql)?.query_row(values, read).optional())
+    }
+
+    pub(crate) fn rows<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.with(|connection| connection.prepare_cached(sql)?.query_map(values, read)?.collect())
+    }
+
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let result = work(&mut self.connection.lock()).map_err(StoreError::from);
+        if matches!(result, Err(StoreError::Damaged)) {
+            File::create(suspicion(&self.file))?;
+        }
+        result
     }
 }
 
-fn connect(file: &Path) -> Result<Connection> {
+/// Checking every page is too slow for every start. This file asks the next start to do so.
+fn suspicion(file: &Path) -> PathBuf {
+    file.with_extension("suspect")
+}
+
+fn connect(file: &Path, highest_id_used: impl Fn() -> ConversationId) -> Result<Connection> {
     let mut connection = Connection::open(file)?;
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_transaction_behavior(TransactionBehavior::Immediate);
-    let version = format_version(&connection)?;
-    if version > MIGRATIONS.len() {
-        return Err(StoreError::TooNew(file.to_owned()));
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))?;
+    match usize::try_from(version).map_err(|_| StoreError::Damaged)? {
+        0 => {
+            // An empty database has nothing to lose, so the first start need not wait for the disk.
+            connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;")?;
+            migrate(&mut connection)?;
+            connection
+                .execute("INSERT INTO sqlite_sequence VALUES ('conversations', ?1)", [highest_id_used()])?;
+        }
+        version if version < MIGRATIONS.len() => migrate(&mut connection)?,
+        version if version > MIGRATIONS.len() => return Err(StoreError::TooNew(file.to_owned())),
+        _ => {}
     }
-    if version < MIGRATIONS.len() {
-        migrate(&mut connection, file, version)?;
+    if suspicion(file).exists() {
+        if connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))? != "ok" {
+            return Err(StoreError::Damaged);
+        }
+        fs::remove_file(suspicion(file))?;
     }
     // With a write-ahead log, NORMAL survives a killed process and never waits for the disk.
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")?;
     Ok(connection)
 }
 
-fn format_version(connection: &Connection) -> Result<usize> {
-    Ok(connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
-}
-
-fn migrate(connection: &mut Connection, file: &Path, found: usize) -> Result<()> {
-    // Two processes may start at once, and SQLite does not wait its turn to switch to a log.
-    let turn = std::fs::File::create(file.with_extension("lock"))?;
-    turn.lock()?;
-    if found == 0 {
-        // An empty database has nothing to lose, so the first start need not wait for the disk.
-        connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;")?;
-    }
-    let steps = MIGRATIONS.iter().map(|sql| rusqlite_migration::M::up(sql)).collect();
-    rusqlite_migration::Migrations::new(steps).to_latest(connection).map_err(|error| match error {
+fn migrate(connection: &mut Connection) -> Result<()> {
+    let steps = MIGRATIONS.iter().map(|sql| M::up(sql)).collect();
+    Migrations::new(steps).to_latest(connection).map_err(|error| match error {
         rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
-        _ => StoreError::TooNew(file.to_owned()),
+        other => StoreError::Migration(other),
     })
-}
-
-fn is_damage(error: &rusqlite::Error) -> bool {
-    matches!(error.sqlite_error_code(), Some(SqliteCode::NotADatabase | SqliteCode::DatabaseCorrupt))
 }
 
 fn move_aside(file: &Path) -> Result<PathBuf> {
     let aside = file.with_extension(format!("damaged-{}.db", now()));
-    for suffix in ["", "-wal", "-shm"] {
-        let part = file.with_extension(format!("db{suffix}"));
+    // The database goes last, so that a new one never meets the old one's log.
+    for extension in ["db-wal", "db-shm", "db"] {
+        let part = file.with_extension(extension);
         if part.exists() {
-            std::fs::rename(part, aside.with_extension(format!("db{suffix}")))?;
+            fs::rename(part, aside.with_extension(extension))?;
         }
     }
     Ok(aside)
-}
-
-/// Milliseconds since 1970.
-pub(crate) fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
-}
-
-/// A column that holds JSON.
-pub(crate) struct Json<T>(pub T);
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        let text = serde_json::to_string(&self.0);
-        Ok(text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.into())
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Json).map_err(FromSqlError::other)
-    }
 }

@@ -4,14 +4,17 @@
 //! one transaction, so a killed process loses nothing that it had saved. Several processes may
 //! share the database.
 
+mod columns;
 mod conversations;
 mod database;
+mod error;
 mod messages;
 mod projects;
 mod records;
 
-pub use conversations::*;
-pub use database::*;
+pub use conversations::StoredConversation;
+pub use database::Store;
+pub use error::StoreError;
 pub use records::*;
 
 #[cfg(test)]

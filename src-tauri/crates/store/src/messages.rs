@@ -2,12 +2,11 @@
 
 use belay_protocol::message::ToolResult;
 use belay_protocol::{ConversationId, EntryId};
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
-use crate::database::{Json, Result, now};
+use crate::columns::{Json, now};
+use crate::error::{Result, StoreError};
 use crate::{CallFacts, Record, Store, StoredMessage};
-
-const CALL: &str = "FROM calls WHERE conversation = ?1 AND message = ?2 AND block = ?3";
 
 impl Store {
     /// Adds a message and makes it the head.
@@ -18,32 +17,32 @@ impl Store {
         parent: Option<u32>,
         record: &Record,
     ) -> Result<()> {
-        let mut connection = self.connection();
-        let (transaction, now) = (connection.transaction()?, now());
-        transaction.prepare_cached("INSERT INTO messages VALUES (?1, ?2, ?3, ?4, ?5)")?.execute(params![
-            conversation,
-            id,
-            parent,
-            now,
-            Json(record)
-        ])?;
-        transaction
-            .prepare_cached("UPDATE conversations SET head = ?2, updated = ?3 WHERE id = ?1")?
-            .execute(params![conversation, id, now])?;
-        Ok(transaction.commit()?)
+        let now = now();
+        self.with(|connection| {
+            let transaction = connection.transaction()?;
+            let message = params![conversation, id, parent, now, Json(record)];
+            transaction
+                .prepare_cached("INSERT INTO messages VALUES (?1, ?2, ?3, ?4, ?5)")?
+                .execute(message)?;
+            transaction
+                .prepare_cached("UPDATE conversations SET head = ?2, updated = ?3 WHERE id = ?1")?
+                .execute(params![conversation, id, now])?;
+            transaction.commit()
+        })
     }
 
     pub fn newest_message_id(&self, conversation: ConversationId) -> Result<u32> {
-        let sql = "SELECT coalesce(max(id), 0) FROM messages WHERE conversation = ?1";
-        Ok(self.connection().prepare_cached(sql)?.query_row([conversation], |row| row.get(0))?)
+        let sql = "SELECT id FROM messages WHERE conversation = ?1 ORDER BY id DESC LIMIT 1";
+        Ok(self.row(sql, [conversation], |row| row.get(0))?.unwrap_or(0))
     }
 
     pub fn message(&self, conversation: ConversationId, id: u32) -> Result<StoredMessage> {
         let sql = "SELECT parent, created, record FROM messages WHERE conversation = ?1 AND id = ?2";
-        Ok(self.connection().prepare_cached(sql)?.query_row([conversation, id], |row| {
+        let message = self.row(sql, [conversation, id], |row| {
             let (created, record) = (row.get::<_, i64>(1)? as u64, row.get::<_, Json<_>>(2)?.0);
             Ok(StoredMessage { id, parent: row.get(0)?, created, record })
-        })?)
+        });
+        message?.ok_or(StoreError::NotFound)
     }
 
     /// At most `most` messages that end with `last`, oldest first.
@@ -69,21 +68,19 @@ impl Store {
         conversation: ConversationId,
         pick: impl Fn(&Record) -> Option<T>,
     ) -> Result<Option<T>> {
-        let connection = self.connection();
-        let mut statement = connection
-            .prepare_cached("SELECT record FROM messages WHERE conversation = ?1 ORDER BY id DESC")?;
-        let mut records =
-            statement.query_map([conversation], |row| Ok(pick(&row.get::<_, Json<Record>>(0)?.0)))?;
-        Ok(records.find_map(|picked| picked.transpose()).transpose()?)
+        let sql = "SELECT record FROM messages WHERE conversation = ?1 ORDER BY id DESC";
+        self.with(|connection| {
+            let mut statement = connection.prepare_cached(sql)?;
+            let mut picked =
+                statement.query_map([conversation], |row| Ok(pick(&row.get::<_, Json<Record>>(0)?.0)))?;
+            picked.find_map(|picked| picked.transpose()).transpose()
+        })
     }
 
     /// Oldest first.
     pub fn children(&self, conversation: ConversationId, parent: Option<u32>) -> Result<Vec<u32>> {
-        let connection = self.connection();
-        let mut statement = connection
-            .prepare_cached("SELECT id FROM messages WHERE conversation = ?1 AND parent IS ?2 ORDER BY id")?;
-        let ids = statement.query_map(params![conversation, parent], |row| row.get(0))?;
-        Ok(ids.collect::<rusqlite::Result<_>>()?)
+        let sql = "SELECT id FROM messages WHERE conversation = ?1 AND parent IS ?2 ORDER BY id";
+        self.rows(sql, params![conversation, parent], |row| row.get(0))
     }
 
     /// The last message of the newest branch that goes through `message`.
@@ -97,17 +94,12 @@ impl Store {
 
     pub fn switch_branch(&self, conversation: ConversationId, message: u32) -> Result<()> {
         let head = self.end_of_branch(conversation, message)?;
-        self.connection()
-            .execute("UPDATE conversations SET head = ?2 WHERE id = ?1", [conversation, head])?;
-        Ok(())
+        self.execute("UPDATE conversations SET head = ?2 WHERE id = ?1", [conversation, head])
     }
 
     pub fn save_call(&self, call: EntryId, facts: &CallFacts, result: &ToolResult) -> Result<()> {
         let row = params![call.conversation, call.message, call.block, now(), Json(facts), Json(result)];
-        self.connection()
-            .prepare_cached("INSERT OR REPLACE INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?
-            .execute(row)?;
-        Ok(())
+        self.execute("INSERT OR REPLACE INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6)", row)
     }
 
     pub fn call_facts(&self, call: EntryId) -> Result<Option<CallFacts>> {
@@ -119,24 +111,19 @@ impl Store {
     }
 
     fn call_column<T: serde::de::DeserializeOwned>(&self, column: &str, call: EntryId) -> Result<Option<T>> {
-        let connection = self.connection();
-        let mut statement = connection.prepare_cached(&format!("SELECT {column} {CALL}"))?;
-        let value = statement
-            .query_row([call.conversation, call.message, call.block], |row| row.get::<_, Json<T>>(0));
-        Ok(value.optional()?.map(|value| value.0))
+        let sql =
+            format!("SELECT {column} FROM calls WHERE conversation = ?1 AND message = ?2 AND block = ?3");
+        self.row(&sql, [call.conversation, call.message, call.block], |row| Ok(row.get::<_, Json<T>>(0)?.0))
     }
 
     /// A project's newest calls, each with the time at which it finished.
     pub fn recent_calls(&self, project: &str, most: u32) -> Result<Vec<(EntryId, u64, CallFacts)>> {
-        let connection = self.connection();
-        let mut statement = connection.prepare(
-            "SELECT conversation, message, block, finished, facts FROM calls JOIN conversations ON id = conversation
-             WHERE project = ?1 ORDER BY calls.rowid DESC LIMIT ?2",
-        )?;
-        let calls = statement.query_map(params![project, most], |row| {
+        let sql = "SELECT conversation, message, block, finished, facts
+                   FROM calls JOIN conversations ON id = conversation
+                   WHERE project = ?1 ORDER BY calls.rowid DESC LIMIT ?2";
+        self.rows(sql, params![project, most], |row| {
             let call = EntryId { conversation: row.get(0)?, message: row.get(1)?, block: row.get(2)? };
             Ok((call, row.get::<_, i64>(3)? as u64, row.get::<_, Json<_>>(4)?.0))
-        })?;
-        Ok(calls.collect::<rusqlite::Result<_>>()?)
+        })
     }
 }

@@ -20,7 +20,7 @@ fn ids_in_view(store: &Store, id: u32) -> Vec<u32> {
 #[test]
 fn projects_with_similar_names_keep_their_own_history() {
     let folder = TempDir::new().unwrap();
-    let store = Store::open(&folder.path().join("belay.db")).unwrap();
+    let store = Store::open(&folder.path().join("belay.db"), || 0).unwrap();
     let projects = ["w/春天", "w/秋天", "w/a-b", "w/a/b"];
     let ids = projects.map(|project| start(&store, project));
     store.delete_conversation(ids[2]).unwrap();
@@ -34,7 +34,7 @@ fn projects_with_similar_names_keep_their_own_history() {
 #[test]
 fn a_new_branch_keeps_the_old_one() {
     let folder = TempDir::new().unwrap();
-    let store = Store::open(&folder.path().join("belay.db")).unwrap();
+    let store = Store::open(&folder.path().join("belay.db"), || 0).unwrap();
     let id = start(&store, "p");
     for (message, parent) in [(2, 1), (3, 2), (4, 1)] {
         store.append(id, message, Some(parent), &user("more")).unwrap();
@@ -51,8 +51,8 @@ fn a_damaged_database_is_kept_aside() {
     let junk = "not a database, but perhaps someone's only copy".repeat(100);
     std::fs::write(&file, &junk).unwrap();
 
-    let store = Store::open(&file).unwrap();
-    start(&store, "p");
+    let store = Store::open(&file, || 41).unwrap();
+    assert_eq!(start(&store, "p"), 42);
     assert_eq!(std::fs::read_to_string(store.set_aside.unwrap()).unwrap(), junk);
 }
 
@@ -63,7 +63,7 @@ fn a_database_from_a_newer_version_is_left_alone() {
     rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 999).unwrap();
     let before = std::fs::read(&file).unwrap();
 
-    assert!(matches!(Store::open(&file), Err(StoreError::TooNew(_))));
+    assert!(matches!(Store::open(&file, || 0), Err(StoreError::TooNew(_))));
     assert_eq!(std::fs::read(&file).unwrap(), before);
 }
 
@@ -71,10 +71,24 @@ fn a_database_from_a_newer_version_is_left_alone() {
 fn several_openers_can_start_one_database_at_once() {
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("belay.db");
+    std::fs::write(&file, "damaged, so that each of them would move it aside").unwrap();
     std::thread::scope(|scope| {
         for _ in 0..8 {
-            scope.spawn(|| start(&Store::open(&file).unwrap(), "p"));
+            scope.spawn(|| start(&Store::open(&file, || 0).unwrap(), "p"));
         }
     });
-    assert_eq!(Store::open(&file).unwrap().conversations_in("p").unwrap().len(), 8);
+    assert_eq!(Store::open(&file, || 0).unwrap().conversations_in("p").unwrap().len(), 8);
+}
+
+#[test]
+fn a_damaged_record_costs_no_other_conversation() {
+    let folder = TempDir::new().unwrap();
+    let store = Store::open(&folder.path().join("belay.db"), || 0).unwrap();
+    let [first, second] = [start(&store, "p"), start(&store, "p")];
+    store.execute("UPDATE conversations SET state = '{' WHERE id = ?1", [first]).unwrap();
+    store.execute("UPDATE messages SET record = '{' WHERE conversation = ?1", [second]).unwrap();
+
+    assert_eq!(store.conversations_in("p").unwrap().len(), 2);
+    assert_eq!(ids_in_view(&store, first), [1]);
+    assert!(matches!(store.message(second, 1), Err(StoreError::Unreadable(_))));
 }

@@ -71,6 +71,13 @@ impl History {
         self.0.read(crate::trim::used_bytes)
     }
 
+    /// The folders in which damaged histories were kept.
+    pub fn set_aside(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(&self.0.folder).into_iter().flatten().flatten();
+        let aside = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("damaged-"));
+        aside.map(|entry| entry.path()).collect()
+    }
+
     /// Drops a conversation's changes, and the content that only they hold.
     pub fn forget_conversation(&self, conversation: ConversationId) -> Result<()> {
         match self.0.write(|sql| sql.run("DELETE FROM records WHERE conversation = ?", [conversation]))? {
@@ -107,7 +114,7 @@ impl Store {
         let mut held = self.database.lock();
         let result = match &mut *held {
             Some(database) => work(database),
-            closed => work(closed.insert(Database::open(&self.folder)?)),
+            closed => Database::open(&self.folder).and_then(|database| work(closed.insert(database))),
         };
         if result.as_ref().is_err_and(database::is_damage) {
             *held = None;
