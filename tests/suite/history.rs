@@ -185,6 +185,6 @@ async fn a_deleted_project_folder_gets_a_clear_error_and_the_message_is_kept() {
     let mut run = Scenario::new().model([say("Hello.")]).await;
     std::fs::remove_dir(&run.files().project).unwrap();
     run.send("go").await;
-    assert_holds(&run.finish_answering(None).await.unwrap_err().message, "Cannot open the folder");
+    assert_holds(&run.finish_answering(None).await.unwrap_err().message, "was moved or deleted");
     assert_eq!(run.entries().await.len(), 1);
 }

@@ -61,6 +61,7 @@ impl Claim {
         let opening = self.opening(&pipeline.outfit)?;
         let (mut cut_replies, mut overflowed) = (0, false);
         while !self.cancel.is_cancelled() {
+            self.session.project.require_folder()?;
             if overflowed || self.is_nearly_full(&client) {
                 self.compact(&client).await?;
             }

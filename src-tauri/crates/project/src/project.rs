@@ -49,6 +49,16 @@ impl Project {
         }
     }
 
+    /// Work must stop when the folder goes: a write would make it anew, in its old place.
+    pub fn require_folder(&self) -> Result<(), Error> {
+        if self.path.is_dir() {
+            return Ok(());
+        }
+        let cure = "Put it back to go on here, or open it where it is now.";
+        let message = format!("The folder {} was moved or deleted. {cure}", self.path.display());
+        Err(Error::new(ErrorCode::NotFound, message))
+    }
+
     /// The rules as the settings files have them at this moment.
     pub fn policy(&self) -> Arc<Policy> {
         self.current_rules().policy.clone()

@@ -1,6 +1,5 @@
 //! Wires a conversation to its model, tools and shell.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use belay_agent::{Host, Outfit, Session, ShellFacts};
@@ -12,7 +11,6 @@ use futures::future::BoxFuture;
 
 use crate::conversations::OpenConversation;
 use crate::evals::overrides;
-use crate::projects::real_folder;
 use crate::serving::SERVED;
 use crate::settings::ToolSettings;
 use crate::{FrontEnd, Result, Service};
@@ -39,10 +37,7 @@ impl Service {
 
 impl Host for ConversationHost {
     fn client(&self) -> BoxFuture<'_, Result<Arc<Client>>> {
-        Box::pin(async {
-            real_folder(Path::new(&self.open.project.path))?;
-            self.service.client(&self.open.project).await
-        })
+        Box::pin(self.service.client(&self.open.project))
     }
 
     fn outfit(&self, model: Option<&ModelInfo>) -> Result<Outfit> {

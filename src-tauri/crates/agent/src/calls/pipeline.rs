@@ -177,6 +177,7 @@ impl Pipeline {
                 card.show(CallState::Queued);
             }
             turn.await;
+            self.session.project.require_folder().map_err(|gone| ToolError(format!("Not run. {gone}")))?;
             let watch = Watch::start(self, card, approved.call()).await?;
             Ok((approved, watch))
         };
