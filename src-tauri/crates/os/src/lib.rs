@@ -2,6 +2,7 @@
 
 pub mod environment;
 pub mod launch;
+pub mod lock;
 #[cfg(unix)]
 mod profile;
 pub mod save;

@@ -5,16 +5,13 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use belay_os::lock::Lock;
 use belay_text::{Decoded, SpliceError, common_ends, is_binary};
 use belay_tools::{Body, Context, Output, Proposal, Seen, ToolError};
-use parking_lot::Mutex;
 
 use super::locate::real_path;
 use super::open::{LARGEST_HELD, explain, open, read_start};
 use super::readable_size;
-
-/// Keeps two conversations from changing one file from the same starting point.
-static CHANGING: Mutex<()> = Mutex::new(());
 
 pub struct Change {
     pub proposal: Proposal,
@@ -69,7 +66,9 @@ pub fn apply(
     context: &Context,
     plan: impl FnOnce() -> Result<Change, ToolError>,
 ) -> Result<Output, ToolError> {
-    let _alone = CHANGING.lock();
+    // Two conversations, also in two processes, must not change one file from the same starting point.
+    let _alone = Lock::wait(&context.journal, "changing")
+        .map_err(|error| format!("Not run: Belay cannot write to its data folder: {error}."))?;
     let Change { proposal: Proposal { path, before, after }, report, summary, known } = plan()?;
     if before.as_ref() != Some(&after) {
         belay_os::save::save(&path, &after, &context.journal)
