@@ -6,7 +6,7 @@ use std::sync::Arc;
 use belay_protocol::{CallStatus, Error, Project, Verdict};
 use belay_service::{Called, Service};
 
-use crate::terminal::{write_line, write_raw};
+use crate::terminal::{write_json, write_line};
 
 pub async fn check(
     service: &Arc<Service>,
@@ -41,7 +41,7 @@ pub async fn call(
 pub async fn tools(service: &Arc<Service>, project: &Project, json: bool) -> Result<ExitCode, Error> {
     let tools = service.list_tools(&project.path).await?;
     if json {
-        write_raw(&format!("{:#}\n", serde_json::json!(tools)));
+        write_json(&format!("{:#}\n", serde_json::json!(tools)));
         return Ok(ExitCode::SUCCESS);
     }
     let width = tools.iter().map(|tool| tool.name.len()).max().unwrap_or(0);

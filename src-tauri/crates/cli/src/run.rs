@@ -8,7 +8,7 @@ use belay_service::{Events, Service};
 use tokio::io::AsyncReadExt;
 
 use crate::printer::Printer;
-use crate::terminal::write_raw;
+use crate::terminal::write_json;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,7 +44,7 @@ pub async fn run(
         match &numbered.event {
             // Raw terminal output is not masked, and is only for a card that the person is looking at.
             Event::TerminalData { .. } => {}
-            _ if arguments.json => write_raw(&format!("{}\n", serde_json::json!(numbered))),
+            _ if arguments.json => write_json(&format!("{}\n", serde_json::json!(numbered))),
             event => printer.show(event),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use belay_text::harmless;
+use belay_text::{harmless, harmless_json};
 
 /// To standard output. A reader that has gone away is no reason to fail the work.
 pub fn write(text: &str) {
@@ -13,8 +13,11 @@ pub fn write_line(text: &str) {
     write(&format!("{}\n", text.strip_suffix('\n').unwrap_or(text)));
 }
 
-/// For JSON, which escapes control characters itself.
-pub fn write_raw(text: &str) {
+pub fn write_json(json: &str) {
+    write_raw(&harmless_json(json));
+}
+
+fn write_raw(text: &str) {
     let mut out = io::stdout().lock();
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).ok();
 }

@@ -2,7 +2,10 @@
 
 use belay_protocol::{EvalReport, EvalSplit, EvalVerdict};
 
-use crate::formats::escape;
+/// A report is read in terminals and on the pages of CI.
+fn escape(text: &str) -> String {
+    crate::formats::escape(&belay_text::harmless(text))
+}
 
 pub fn junit(report: &EvalReport) -> String {
     let run = &report.run;

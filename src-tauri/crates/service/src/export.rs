@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use belay_protocol::{CallState, ConversationId, Entry, EntryBody};
 use belay_text::harmless;
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::{Result, Service, storage};
 
@@ -19,11 +19,11 @@ impl Service {
             entries.splice(..0, std::mem::take(&mut page.entries));
         }
 
-        let mut parts = vec![format!("# {}", inert(&page.conversation.title))];
+        let mut parts = vec![format!("# {}", literal(&page.conversation.title))];
         for Entry { id, body } in entries {
             parts.push(match body {
                 EntryBody::User { text, .. } => format!("## You\n\n{}", fenced(&text)),
-                EntryBody::Text { text } => inert(&text),
+                EntryBody::Text { text } => format!("## Belay\n\n{}", inert(&text)),
                 EntryBody::Compacted { summary } => format!("## Summary\n\n{}", inert(&summary)),
                 EntryBody::Notice { text } => fenced(&text),
                 EntryBody::Undone { report } => fenced(&format!("Undone: {}", report.undone.join(", "))),
@@ -34,7 +34,7 @@ impl Service {
                 EntryBody::Call { .. } | EntryBody::Thinking { .. } => continue,
             });
         }
-        let saved = std::fs::write(to, harmless(&parts.join("\n\n")) + "\n");
+        let saved = std::fs::write(to, parts.join("\n\n") + "\n");
         saved.map_err(|error| storage(format!("Cannot save {}: {error}.", to.display())))
     }
 }
@@ -42,20 +42,37 @@ impl Service {
 fn fenced(text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}\n{}\n{fence}", text.trim_end())
+    format!("{fence}\n{}\n{fence}", harmless(text.trim_end()))
 }
 
-/// Markdown as it is, unless it holds HTML or an image, or would swallow what follows it.
-fn inert(markdown: &str) -> String {
-    let followed = format!("{markdown}\n\nend");
-    let is_live = |event: &Event| {
-        matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }))
-    };
-    let ends_cleanly =
-        matches!(Parser::new(&followed).last(), Some(Event::End(pulldown_cmark::TagEnd::Paragraph)));
-    if ends_cleanly && !Parser::new(markdown).any(|event| is_live(&event)) {
-        markdown.to_owned()
-    } else {
-        format!("\n{}", fenced(markdown))
+/// For a heading.
+fn literal(line: &str) -> String {
+    let mut escaped = String::new();
+    for character in harmless(line).chars() {
+        escaped.extend("\\<&[]`*_#".contains(character).then_some('\\'));
+        escaped.push(character);
     }
+    escaped
+}
+
+/// Markdown as it is, unless it holds HTML, an image or a link that is not to the web or a file, or
+/// would change what follows it. It must stand under a heading, which ends any list before it.
+fn inert(markdown: &str) -> String {
+    let markdown = harmless(markdown);
+    let followed = format!("{markdown}\n\n# end");
+    let is_live = |event: &Event| match event {
+        Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
+        Event::Start(Tag::Link { dest_url: url, .. }) => url.contains(':') && !url.starts_with("http"),
+        _ => false,
+    };
+    // A viewer that knows tables splits their cells first, also inside a span of code.
+    let is_inert = |options| {
+        let parser = Parser::new_ext(&followed, options);
+        let defines_links = parser.reference_definitions().iter().next().is_some();
+        let events: Vec<_> = parser.collect();
+        !defines_links
+            && !events.iter().any(is_live)
+            && matches!(events.last(), Some(Event::End(TagEnd::Heading(_))))
+    };
+    if is_inert(Options::empty()) && is_inert(Options::ENABLE_TABLES) { markdown } else { fenced(&markdown) }
 }

@@ -84,11 +84,20 @@ pub fn display_path(path: &std::path::Path, project: &std::path::Path) -> String
 
 /// Spells out escape sequences and the characters that reorder a line.
 pub fn harmless(text: &str) -> String {
+    spell_out(text, |character| character.escape_default().to_string())
+}
+
+/// The same for JSON, which still reads as it did. Its own escapes stop short of these characters.
+pub fn harmless_json(json: &str) -> String {
+    spell_out(json, |character| format!("\\u{:04x}", u32::from(character)))
+}
+
+fn spell_out(text: &str, spelling: impl Fn(char) -> String) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if reorders || character.is_control() && !matches!(character, '\n' | '\t') {
-            shown.extend(character.escape_default());
+            shown += &spelling(character);
         } else {
             shown.push(character);
         }

@@ -15,7 +15,7 @@ use belay_service::{Events, Service};
 
 pub use self::arguments::Arguments;
 use self::arguments::{Command, Gate, Selection};
-use crate::terminal::{report, write_line, write_raw};
+use crate::terminal::{report, write_json, write_line};
 
 /// Apart from 1, so that CI can tell a low score from an outage.
 const UNFINISHED: u8 = 3;
@@ -134,8 +134,10 @@ impl Workbench<'_> {
         for (file, format) in exports {
             let Some(file) = file else { continue };
             let text = print::reply(&self.ask(EvalRequest::Export { run: run.id, format }).await?);
-            if file == Path::new("-") {
-                write_raw(&text);
+            if file == Path::new("-") && matches!(format, EvalExport::Json) {
+                write_json(&text);
+            } else if file == Path::new("-") {
+                write_line(&text);
             } else {
                 let written = file
                     .parent()
@@ -188,7 +190,7 @@ impl Workbench<'_> {
         }
         match self.ask(EvalRequest::Compare { before: runs[0], after: runs[1] }).await? {
             EvalReply::Comparison(comparison) if json => {
-                write_raw(&format!("{:#}\n", serde_json::json!(comparison)))
+                write_json(&format!("{:#}\n", serde_json::json!(comparison)))
             }
             reply => write_line(&print::reply(&reply)),
         }
