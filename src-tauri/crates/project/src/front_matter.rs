@@ -5,7 +5,7 @@ use yaml_rust2::parser::{Event, Parser};
 
 #[derive(Default)]
 pub(crate) struct FrontMatter {
-    /// Each name, with all that follows its colon.
+    /// Each name in lower case, with all that follows its colon.
     fields: Vec<(String, String)>,
 }
 
@@ -23,7 +23,9 @@ impl FrontMatter {
                 }
                 let field = line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic));
                 match (field, front.fields.last_mut()) {
-                    (Some((name, value)), _) => front.fields.push((name.trim().to_owned(), value.to_owned())),
+                    (Some((name, value)), _) => {
+                        front.fields.push((name.trim().to_lowercase(), value.to_owned()))
+                    }
                     (None, Some((_, value))) => value.push_str(line),
                     (None, None) => {}
                 }
@@ -68,14 +70,16 @@ impl FrontMatter {
     }
 
     /// The field's scalars, or its text if it is not YAML. Aliases are not expanded.
-    fn items(&self, name: &str) -> Vec<String> {
+    pub fn items(&self, name: &str) -> Vec<String> {
         let Some(raw) = self.raw(name) else { return Vec::new() };
         let document = format!("field: {raw}");
         let (mut parser, mut scalars) = (Parser::new_from_str(&document), Vec::new());
         loop {
             match parser.next_token() {
                 Ok((Event::Scalar(text, ..), _)) => scalars.push(text),
-                Ok((Event::StreamEnd, _)) => return scalars.into_iter().skip(1).collect(),
+                Ok((Event::StreamEnd, _)) => {
+                    return scalars.into_iter().skip(1).filter(|text| !text.is_empty()).collect();
+                }
                 Ok(_) => {}
                 Err(_) => return vec![raw.trim().to_owned()],
             }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
-use yaml_rust2::{Yaml, YamlLoader};
+use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::front_matter::FrontMatter;
 
 pub(crate) struct Document {
     /// Without front matter and block comments, and with LF line endings.
@@ -20,18 +21,12 @@ pub fn mentioned_files(text: &str) -> Vec<String> {
 }
 
 pub(crate) fn parse(source: &str) -> Document {
-    let source = source.replace("\r\n", "\n");
+    let source = crate::with_line_feeds(source);
+    let (front, source) = FrontMatter::split(&source);
     let (mut dropped, mut code): (Vec<Range<usize>>, Vec<Range<usize>>) = Default::default();
-    let mut paths = Vec::new();
-    for (event, range) in
-        Parser::new_ext(&source, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter()
-    {
+    for (event, range) in Parser::new(source).into_offset_iter() {
         let part = source[range.clone()].trim();
         match event {
-            Event::Start(Tag::MetadataBlock(_)) if range.start == 0 => {
-                paths = paths_in(part);
-                dropped.push(range);
-            }
             Event::Start(Tag::HtmlBlock) if part.starts_with("<!--") && part.ends_with("-->") => {
                 dropped.push(range)
             }
@@ -49,19 +44,9 @@ pub(crate) fn parse(source: &str) -> Document {
         });
     let imports = imports.collect();
 
-    let mut text = source.clone();
+    let mut text = source.to_owned();
     for range in dropped.into_iter().rev() {
         text.replace_range(range, "");
     }
-    Document { text: text.trim().to_owned(), imports, paths }
-}
-
-/// Front matter that cannot be read names no paths, so the document applies everywhere.
-fn paths_in(front_matter: &str) -> Vec<String> {
-    let documents = YamlLoader::load_from_str(front_matter).unwrap_or_default();
-    match documents.first().map(|front| &front["paths"]) {
-        Some(Yaml::Array(globs)) => globs.iter().filter_map(Yaml::as_str).map(String::from).collect(),
-        Some(Yaml::String(glob)) => vec![glob.clone()],
-        _ => Vec::new(),
-    }
+    Document { text: text.trim().to_owned(), imports, paths: front.items("paths") }
 }

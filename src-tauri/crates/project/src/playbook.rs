@@ -63,7 +63,7 @@ impl Playbook {
         source: Result<String, &'static str>,
     ) -> Self {
         let fault = source.as_ref().err().copied();
-        let source = source.unwrap_or_default().replace("\r\n", "\n");
+        let source = crate::with_line_feeds(&source.unwrap_or_default());
         let (front, body) = FrontMatter::split(&source);
         let first_line =
             || body.trim().lines().next().unwrap_or_default().trim_start_matches(['#', ' ']).to_owned();

@@ -6,11 +6,10 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use belay_protocol::Problem;
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::file::{SettingsFile, problem};
+use crate::file::{SettingsFile, problem, syntax};
 
 /// Sets the value at a path of keys, making the file and the objects on the way. Null removes the key.
 pub fn set(path: &Path, keys: &[&str], value: &Value) -> Result<(), Problem> {
@@ -60,14 +59,14 @@ fn edit(
 
     let unchanged = |why: String| problem(path, None, format!("was not changed: {why}"));
     let before = SettingsFile::read(path)?.text;
-    let root = CstRootNode::parse(&before, &ParseOptions::default()).map_err(|e| unchanged(e.to_string()))?;
+    let root = CstRootNode::parse(&before, &syntax()).map_err(|e| unchanged(e.to_string()))?;
     let apply = || {
         let (last, parents) = keys.split_last()?;
         let mut object = root.object_value_or_create()?;
         for key in parents {
-            object = object.object_value_or_create(&spelling(&object, key))?;
+            object = object.object_value_or_create(&claim(&object, key))?;
         }
-        change(&object, &spelling(&object, last))
+        change(&object, &claim(&object, last))
     };
     apply().ok_or_else(|| unchanged(format!("\"{}\" holds another kind of value", keys.join("."))))?;
     let after = root.to_string();
@@ -77,7 +76,16 @@ fn edit(
     belay_os::save::save_without_journal(path, after.as_bytes()).map_err(|error| unchanged(error.to_string()))
 }
 
-/// The key as this object spells it.
+/// The key as this object spells it. A null there reads as absent, and so makes way.
+fn claim(object: &CstObject, key: &str) -> String {
+    let key = spelling(object, key);
+    let value = object.get(&key).and_then(|property| property.value()?.to_serde_value());
+    if let (Some(property), Some(Value::Null)) = (object.get(&key), value) {
+        property.remove();
+    }
+    key
+}
+
 fn spelling(object: &CstObject, key: &str) -> String {
     let mut names = object.properties().into_iter().filter_map(|property| property.decoded_name());
     let other = names.find(|name| name.eq_ignore_ascii_case(key));

@@ -39,15 +39,11 @@ impl SettingsFile {
 
     /// `path` only names the text in problems.
     pub fn parse(path: &Path, text: String) -> Result<SettingsFile, Problem> {
-        let parsed =
-            parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default()).map_err(|error| {
-                problem(
-                    path,
-                    Some(error.line_display() as u32),
-                    format!("is not valid JSON: {}", error.kind()),
-                )
-            })?;
-        let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let parsed = parse_to_ast(&text, &CollectOptions::default(), &syntax()).map_err(|error| {
+            problem(path, Some(error.line_display() as u32), format!("is not valid JSON: {}", error.kind()))
+        })?;
+        let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
+        let newlines: Vec<usize> = breaks.filter(|at| !text[*at..].starts_with("\r\n")).collect();
         let root = match parsed.value {
             None => Node { line: 1, content: Content::Object(Vec::new()) },
             Some(value) => Node::from_ast(value, &newlines)
@@ -87,4 +83,9 @@ impl SettingsFile {
 
 pub(crate) fn problem(path: &Path, line: Option<u32>, message: String) -> Problem {
     Problem { file: path.display().to_string(), line, message }
+}
+
+/// Lenient, but for JSON5's escapes: with those, `"C:\Users"` would quietly read as `C:Users`.
+pub(crate) fn syntax() -> ParseOptions {
+    ParseOptions { allow_extended_string_escapes: false, ..ParseOptions::default() }
 }

@@ -20,9 +20,10 @@ pub(crate) enum Content {
 }
 
 impl Node {
-    /// The value of a key, in any letter case.
+    /// The value of a key, in any letter case. The exact spelling comes first, as it does in an edit.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, node)| node)
+        let alike = self.entries()?.iter().filter(|(name, _)| name.eq_ignore_ascii_case(key));
+        alike.min_by_key(|(name, _)| name != key).map(|(_, node)| node)
     }
 
     pub fn entries(&self) -> Option<&[(String, Node)]> {
