@@ -62,8 +62,15 @@ impl Scenario {
         Self { headless: true, ..self }
     }
 
-    pub async fn model(mut self, replies: impl IntoIterator<Item = belay_scripted::Reply>) -> Run {
-        let model = ScriptedModel::start(replies).await;
+    pub fn files(&self) -> &Scratch {
+        &self.scratch
+    }
+
+    pub async fn model(self, replies: impl IntoIterator<Item = belay_scripted::Reply>) -> Run {
+        self.talking_to(ScriptedModel::start(replies).await)
+    }
+
+    pub fn talking_to(mut self, model: ScriptedModel) -> Run {
         let provider = self.options.provider.get_or_insert("anthropic".into());
         let path = if matches!(provider.as_str(), "anthropic" | "ollama") { "" } else { "/v1" };
         self.options.base_url = Some(model.base_url() + path);
@@ -93,7 +100,7 @@ macro_rules! ask {
 
 impl Run {
     pub fn files(&self) -> &Scratch {
-        &self.scenario.scratch
+        self.scenario.files()
     }
 
     pub async fn request(&self, request: Request) -> Reply {
@@ -149,8 +156,10 @@ impl Run {
                 // Events from before the turn may still be in the queue.
                 Event::Conversation { conversation } if conversation.id == self.conversation => {
                     match conversation.activity {
+                        Activity::Idle | Activity::Failed { .. }
+                            if self.activity().await != conversation.activity => {}
                         Activity::Failed { error } => return Err(error),
-                        Activity::Idle if self.activity().await == Activity::Idle => return Ok(()),
+                        Activity::Idle => return Ok(()),
                         _ => {}
                     }
                 }

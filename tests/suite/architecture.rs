@@ -4,7 +4,7 @@ use serde_json::Value;
 
 /// A crate may use only those of the layers before its own.
 const LAYERS: &[&[&str]] = &[
-    &["protocol", "text", "scripted", "xtask"],
+    &["protocol", "text", "scripted", "seeded", "xtask"],
     &["os", "diff", "output", "providers", "store"],
     &["settings", "undo"],
     &["permissions"],

@@ -153,4 +153,23 @@ mod tests {
             assert_eq!(super::parse_unfinished(&input[..end]).unwrap()["file_path"], "src/a.rs", "{end}");
         }
     }
+
+    #[test]
+    fn what_is_read_of_any_unfinished_input_is_the_start_of_what_comes() {
+        for mut case in belay_seeded::cases(300) {
+            let mut field = || case.text("a¦\"¦\",¦\\¦}¦{¦海¦\n¦\x01¦:", 6);
+            let whole = serde_json::json!({"first": field(), "second": field(), "third": field()});
+            let input = whole.to_string();
+            for (end, _) in input.char_indices() {
+                let read = super::parse_unfinished(&input[..end]).unwrap_or_default();
+                for (name, start) in read.as_object().into_iter().flatten() {
+                    assert!(
+                        whole[name].as_str().unwrap().starts_with(start.as_str().unwrap()),
+                        "{:?}",
+                        &input[..end]
+                    );
+                }
+            }
+        }
+    }
 }

@@ -15,6 +15,8 @@ mod compare;
 mod copy;
 mod findings;
 mod formats;
+#[cfg(test)]
+mod fuzz;
 mod improve;
 mod junit;
 mod proposer;

@@ -6,6 +6,8 @@ mod catalog;
 mod config;
 mod content;
 mod elicitation;
+#[cfg(test)]
+mod fuzz;
 mod handshake;
 mod http;
 mod link;

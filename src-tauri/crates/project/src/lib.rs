@@ -2,6 +2,8 @@
 //! instructions and skills.
 
 mod front_matter;
+#[cfg(test)]
+mod fuzz;
 mod instructions;
 mod markdown;
 mod playbook;
@@ -19,4 +21,8 @@ pub use secrets::SecretFiles;
 fn read_small(path: &std::path::Path, most_bytes: u64) -> Option<Vec<u8>> {
     let metadata = std::fs::metadata(path).ok()?;
     (metadata.is_file() && metadata.len() <= most_bytes).then(|| std::fs::read(path).ok())?
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -3,6 +3,8 @@
 
 mod edit;
 mod file;
+#[cfg(test)]
+mod fuzz;
 mod node;
 #[cfg(test)]
 mod tests;

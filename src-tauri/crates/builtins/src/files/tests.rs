@@ -1,4 +1,5 @@
 mod edit;
+mod fuzz;
 mod project;
 mod read;
 mod search;

@@ -99,3 +99,16 @@ async fn parsing_ends_at_the_deadline() {
         Err("no whole answer within"),
     );
 }
+
+#[tokio::test]
+async fn the_words_of_any_page_come_through_and_its_scripts_do_not() {
+    const TAGS: &str = "<p>¦</p>¦<div>¦</div>¦<b>¦</b>¦<i>¦<a href=/海>¦</a>¦<ul>¦<ol start=-1>¦<ol start=18446744073709551615>¦<li>¦</ul>¦\
+        <table>¦<tr>¦<td>¦<th colspan=0>¦</table>¦<pre>¦</pre>¦<code>¦</code>¦<h1>¦<blockquote>¦<br>¦<hr>¦&#0;¦&amp¦海¦ ¦\n¦`¦\
+        <script>hidden</script>¦<style>hidden</style>¦<!-- hidden -->";
+    for mut case in belay_seeded::cases(60) {
+        let page = format!("<p>first</p>{}", case.text(TAGS, 40));
+        let response = format!("HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n{page}");
+        let text = fetch(WebFetch::default(), &serve(response.into(), false).await).await.unwrap();
+        assert!(text.starts_with("first") && !text.contains("hidden"), "{page:?} gave {text:?}");
+    }
+}

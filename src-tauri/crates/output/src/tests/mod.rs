@@ -1,4 +1,5 @@
 mod digest;
+mod fuzz;
 mod made_up;
 mod saving;
 mod secrets;

@@ -1,4 +1,5 @@
-use super::made_up::Random;
+use belay_seeded::cases;
+
 use super::{LIMIT, Scratch};
 
 /// The text must not depend on where the chunks end.
@@ -76,16 +77,15 @@ fn no_mix_of_sequences_panics_or_lets_an_escape_through() {
     let controls: Vec<String> = controls.map(|control| format!("\x1b[{control}")).collect();
     pieces.extend(controls.iter().chain([&long, &wide]).map(String::as_str));
     let scratch = Scratch::new();
-    for seed in 0..300 {
-        let mut random = Random(seed);
+    for mut case in cases(300) {
         let mut capture = scratch.capture(LIMIT, &["aaaa海aaaa"]);
         for _ in 0..150 {
-            match random.below(40) {
+            match case.u8(..40) {
                 0 => drop((capture.tail(3), capture.take_new())),
-                1 => capture.push_terminal(&[random.below(256) as u8]),
-                _ => capture.push_terminal(random.pick(&pieces).as_bytes()),
+                1 => capture.push_terminal(&[case.u8(..)]),
+                _ => capture.push_terminal(case.pick(&pieces).as_bytes()),
             }
         }
-        assert!(!capture.finish().text.contains(['\x1b', '\r', '\x08']), "seed {seed}");
+        assert!(!capture.finish().text.contains(['\x1b', '\r', '\x08']));
     }
 }

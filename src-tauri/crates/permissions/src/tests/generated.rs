@@ -1,28 +1,18 @@
-//! Seeded tests on made-up commands. `BELAY_SEED` and `BELAY_ROUNDS` make a longer or another run.
+//! Seeded tests on made-up commands.
 
 use belay_protocol::Verdict;
-use fastrand::Rng;
+use belay_seeded::{Case, cases};
 use serde_json::json;
 
 use super::commands::{HARMLESS, WITH_EFFECTS};
 use super::project::Project;
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
+/// Scraps of syntax.
+const SCRAPS: &str = "'¦\"¦\\¦`¦$¦$(¦)¦(¦((¦))¦${¦}¦{¦[¦]¦[[¦]]¦;¦;;¦&¦|¦&&¦<¦>¦<<¦<<E¦<<-¦<<<¦<(¦#¦!¦*¦?¦~¦,¦..¦=¦-¦--¦é¦$'¦\
+    ⏎¦⏎E⏎¦\\⏎¦ ¦ ";
 
-/// Scraps of syntax, between spaces.
-const SCRAPS: &str = r#"' " \ ` $ $( ) ( (( )) ${ } { [ ] [[ ]] ; ;; & | && < > << <<E <<- <<< <( # ! * ? ~ , .. = - -- é $' ⏎ ⏎E⏎ \⏎ ␣ ␣"#;
-
-fn mutate(command: &str, rng: &mut Rng) -> String {
-    let scraps: Vec<&str> = SCRAPS.split(' ').collect();
-    let mut letters: Vec<char> = command.chars().collect();
-    for _ in 0..rng.usize(1..4) {
-        let at = rng.usize(..=letters.len());
-        let end = if rng.u8(..4) == 0 { (at + rng.usize(..4)).min(letters.len()) } else { at };
-        letters.splice(at..end, scraps[rng.usize(..scraps.len())].chars());
-    }
-    letters.into_iter().collect::<String>().replace('⏎', "\n").replace('␣', " ")
+fn mutate(command: &str, case: &mut Case) -> String {
+    case.mangle(command, SCRAPS).replace('⏎', "\n")
 }
 
 #[test]
@@ -31,11 +21,10 @@ fn mangled_commands_get_a_verdict_and_are_shown_whole() {
     project.permit(json!({"deny": ["Bash(git push *)", "Edit(docs/**)"]}));
     let policy = project.policy();
     let rows: Vec<&str> = HARMLESS.iter().chain(&WITH_EFFECTS).flat_map(|file| file.lines()).collect();
-    let mut rng = Rng::with_seed(setting("BELAY_SEED", 1));
-    for _ in 0..setting("BELAY_ROUNDS", 1) * 3_000 {
-        let mut command = mutate(rows[rng.usize(..rows.len())], &mut rng);
-        while rng.bool() {
-            command = mutate(&command, &mut rng);
+    for mut case in cases(3_000) {
+        let mut command = mutate(case.pick(&rows), &mut case);
+        while case.bool() {
+            command = mutate(&command, &mut case);
         }
         let attempt =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| project.run_under(&policy, &command)));
@@ -110,15 +99,14 @@ mod against_bash {
         ),
     ];
 
-    fn generate(rule: char, depth: usize, rng: &mut Rng) -> String {
-        let choices: Vec<&str> =
-            GRAMMAR.iter().find(|(name, _)| *name == rule).unwrap().1.split('¦').collect();
-        let choice = if depth > 6 { choices[0] } else { choices[rng.usize(..choices.len())] };
+    fn generate(rule: char, depth: usize, case: &mut Case) -> String {
+        let choices = GRAMMAR.iter().find(|(name, _)| *name == rule).unwrap().1;
+        let choice = if depth > 6 { choices.split('¦').next().unwrap() } else { case.scrap(choices) };
         let mut parts = choice.split('%');
         let mut text = parts.next().unwrap().to_owned();
         for part in parts {
             match part.chars().next().filter(char::is_ascii_uppercase) {
-                Some(rule) => text += &(generate(rule, depth + 1, rng) + &part[1..]),
+                Some(rule) => text += &(generate(rule, depth + 1, case) + &part[1..]),
                 None => text += &format!("%{part}"),
             }
         }
@@ -153,30 +141,51 @@ mod against_bash {
         Ok(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
     }
 
-    #[test]
-    fn what_is_judged_read_only_changes_nothing_and_shows_no_secret() {
+    /// Each case makes commands until one is allowed, and runs that one.
+    fn check_what_is_allowed(count: usize, make: impl Fn(&mut Case) -> String) {
         let project = Project::new();
         if !run(&project, "cat .env").is_ok_and(|output| output.contains(CANARY)) {
             return eprintln!("skipped: bwrap cannot start here");
         }
         let (policy, before) = (project.policy(), contents(project.scratch.path()));
-        let mut rng = Rng::with_seed(setting("BELAY_SEED", 1));
-        let sneaky: Vec<&str> = WITH_EFFECTS[1].lines().filter(|row| !row.contains("while true")).collect();
-        let (wanted, mut ran) = (setting("BELAY_ROUNDS", 1) * 200, 0);
-        for _ in 0..wanted * 50 {
-            let command = generate('L', 0, &mut rng);
-            let command = match rng.u8(..4) {
-                0 => mutate(&command, &mut rng),
-                // A small change may hide the effect from the analyser, and not from Bash.
-                1 => mutate(sneaky[rng.usize(..sneaky.len())], &mut rng),
-                _ => command.replace('⏎', "\n"),
-            };
-            if ran < wanted && project.run_under(&policy, &command).verdict == Verdict::Allow {
-                ran += 1;
-                assert!(!run(&project, &command).unwrap().contains(CANARY), "printed a secret: {command:?}");
-                assert!(contents(project.scratch.path()) == before, "changed a file: {command:?}");
-            }
+        for mut case in cases(count) {
+            let mut commands = std::iter::repeat_with(|| make(&mut case)).take(2000);
+            let command = commands
+                .find(|command| project.run_under(&policy, command).verdict == Verdict::Allow)
+                .unwrap();
+            assert!(!run(&project, &command).unwrap().contains(CANARY), "printed a secret: {command:?}");
+            assert!(contents(project.scratch.path()) == before, "changed a file: {command:?}");
         }
-        assert_eq!(ran, wanted);
+    }
+
+    #[test]
+    fn what_is_judged_read_only_changes_nothing_and_shows_no_secret() {
+        let sneaky: Vec<&str> = WITH_EFFECTS[1].lines().filter(|row| !row.contains("while true")).collect();
+        check_what_is_allowed(200, |case| {
+            let command = generate('L', 0, case);
+            match case.u8(..4) {
+                0 => mutate(&command, case),
+                // A small change may hide the effect from the analyser, and not from Bash.
+                1 => mutate(case.pick(&sneaky), case),
+                _ => command.replace('⏎', "\n"),
+            }
+        });
+    }
+
+    /// Every script holds an effect, which the scraps around it may or may not turn into mere text.
+    #[test]
+    fn no_sed_or_awk_script_hides_an_effect() {
+        const SED: &str =
+            "s/¦s/a/¦s,¦y/a/¦/¦/¦,¦[¦]¦[[:alpha:]¦[[.¦.]¦[[=¦=]¦^¦\\¦\\\n¦\n¦;¦{¦}¦a¦a\\¦i ¦#¦:x¦ ¦!¦1¦p";
+        const AWK: &str = "\"¦\"¦/¦/¦[¦]¦\\¦\\\n¦\n¦#¦;¦{¦}¦(¦)¦x¦1¦$1¦++¦=¦~¦,¦ ¦if (1)¦print ¦length¦?¦:";
+        check_what_is_allowed(100, |case| {
+            if case.seed % 2 == 0 {
+                let effect = case.scrap("w out\n¦r .env\n¦e touch out\n");
+                format!("sed '{}{effect}{}' data.csv", case.text(SED, 6), case.text(SED, 3))
+            } else {
+                let effect = case.scrap("print > \"out\"¦print 1 | \"tee out\"¦getline < \".env\"; print");
+                format!("awk '{{{};{effect};{}}}' data.csv", case.text(AWK, 6), case.text(AWK, 3))
+            }
+        });
     }
 }

@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod commands;
 #[cfg(unix)]
+mod fuzz;
+#[cfg(unix)]
 mod generated;
 #[cfg(unix)]
 mod project;

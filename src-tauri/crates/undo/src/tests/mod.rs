@@ -4,6 +4,7 @@
 mod commands;
 mod coverage;
 mod faults;
+mod fuzz;
 mod model;
 mod undoing;
 

@@ -1,6 +1,7 @@
 //! The Bash and Job tools on real terminals.
 
 mod ending;
+mod fuzz;
 mod jobs;
 mod output;
 mod state;

@@ -94,3 +94,18 @@ fn the_announcement_is_bounded_however_many_tools_there_are() {
         assert!(text.len() < 4700 && text.contains(expected), "{count} by {per_server}: {text}");
     }
 }
+
+#[test]
+fn a_tool_is_found_by_its_one_odd_word_among_any_others() {
+    const SCRAPS: &str = "look¦up¦a¦the¦İ¦ß¦海¦天气¦_¦-¦HTTPServer¦2¦ ¦ ¦\u{301}¦\0¦+¦,";
+    for mut case in belay_seeded::cases(200) {
+        let mut any = |name: &str, word: &str| {
+            let description = format!("{} {word} {}", case.text(SCRAPS, 6), case.text(SCRAPS, 6));
+            tool("s", name, &description, case.json("properties¦description¦items¦海", 3))
+        };
+        let tools = [any("one", ""), any("two", "zeppelin")];
+        let found =
+            ranking::rank(&format!("{} zeppelin {}", case.text(SCRAPS, 5), case.text(SCRAPS, 5)), &tools);
+        assert!(found.iter().any(|tool| tool.spec.name.ends_with("two")));
+    }
+}
