@@ -17,7 +17,7 @@
   const loadLater = () => import('./later').then((loaded) => (later = loaded), showError);
 
   $effect(() => {
-    if (app.started) requestAnimationFrame(() => setTimeout(loadLater));
+    if (app.started || app.startError) requestAnimationFrame(() => setTimeout(loadLater));
   });
 
   $effect(() => {
@@ -27,7 +27,11 @@
 
 <div class={['window', { 'with-panel': panel, 'wide-panel': panel?.tab === 'changes' && view.sideBySide }]}>
   {#if app.startError}
-    <main class="alone"><Failure message={app.startError} retry={() => app.start()} /></main>
+    <main class="alone">
+      <h1>{t.cannotStart.title}</h1>
+      <Failure message={app.startError} />
+      <p class="muted">{t.cannotStart.hint}</p>
+    </main>
   {:else if app.project}
     <div class="sidebar"><Sidebar project={app.project} /></div>
     <main>
@@ -87,6 +91,7 @@
   .alone {
     align-items: center;
     justify-content: center;
+    gap: 12px;
     padding: 20px;
   }
   .error {

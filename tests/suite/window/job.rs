@@ -63,6 +63,9 @@ async fn a_person_asks_approves_reads_the_output_and_comes_back_later() {
         window.see_in(&card(tool, "succeeded"), target).await;
     }
 
+    window.click(&format!("{}//button[@aria-expanded]", card("Grep", "succeeded"))).await;
+    window.see_in(&card("Grep", "succeeded"), "src/tax.rs:2").await;
+
     // A reload in mid-stream catches up, and what a dropped stream had shown goes.
     window.see_in(&card("Edit", "streaming"), "src/invoice.rs").await;
     window.scan("streaming").await;

@@ -15,6 +15,8 @@
     edited,
   }: { id: EntryId; outcome: Outcome; open: boolean; edited: FileChange | undefined } = $props();
 
+  const FIRST_FILES = 8;
+
   const source = $derived({ type: 'call', call: id } as const);
   const changes = $derived(outcome.changes);
   const detail = $derived(
@@ -42,8 +44,8 @@
   {:else if changes?.total}
     <div class="part files">
       {#if changes.observed}<p class="muted">{t.changes.observed(changes.total)}</p>{/if}
-      <Files {source} files={allFiles ?? changes.files} />
-      {#if !allFiles && changes.total > changes.files.length}
+      <Files {source} files={allFiles ?? changes.files.slice(0, FIRST_FILES)} />
+      {#if !allFiles && changes.total > FIRST_FILES}
         <p><button class="link" onclick={listAll}>{t.changes.showAll(changes.total)}</button></p>
       {/if}
     </div>

@@ -1,6 +1,7 @@
 <!-- @component What waits above the message box: a plan, several calls, tasks, jobs, messages. -->
 <script lang="ts">
   import type { Mode } from '../backend';
+  import { scrollsByKey } from '../controls/scrolling';
   import { app } from '../state/app.svelte';
   import type { Transcript } from '../state/transcript.svelte';
   import { perform, view, type PendingCall } from '../state/view.svelte';
@@ -52,7 +53,7 @@
 {#if transcript.jobs.length}
   <details class="box tray">
     <summary>{t.composer.jobs(transcript.jobs.filter((job) => job.running).length)}</summary>
-    <ul>
+    <ul {@attach scrollsByKey}>
       {#each transcript.jobs as job (job.id)}
         <li>
           <div class="row">

@@ -31,6 +31,8 @@
 
 <style>
   span {
+    text-decoration: underline dotted var(--edge);
+    text-underline-offset: 3px;
     cursor: pointer;
     outline-offset: -2px;
   }

@@ -36,7 +36,9 @@
         <div>
           <Asked preview={prompt.preview} />
           <small><Exact text={t.phrase(prompt.reason)} /></small>
-          {#each prompt.warnings as warning, index (index)}<p class="bad"><Exact text={t.phrase(warning)} /></p>{/each}
+          {#each prompt.warnings as warning, index (index)}<p>
+              <small class="bad"><Exact text={t.phrase(warning)} /></small>
+            </p>{/each}
         </div>
       </li>
     {/each}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { scrollsByKey } from '../controls/scrolling';
   import { view, type Confirmation } from '../state/view.svelte';
   import { t } from '../strings';
   import Exact from '../text/Exact.svelte';
@@ -15,7 +16,7 @@
 <Dialog title={confirmation.title}>
   <p>{confirmation.hint}</p>
   {#if confirmation.commands}
-    <ul class="box list">
+    <ul class="box list" {@attach scrollsByKey}>
       {#each confirmation.commands as text, index (index)}<li class="mono"><Exact {text} /></li>{/each}
     </ul>
   {/if}

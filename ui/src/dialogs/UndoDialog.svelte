@@ -4,6 +4,7 @@
   import { request, type PlannedFile, type UndoReport, type UndoScope } from '../backend';
   import Failure from '../controls/Failure.svelte';
   import Load from '../controls/Load.svelte';
+  import { scrollsByKey } from '../controls/scrolling';
   import Some from '../controls/Some.svelte';
   import { Task } from '../state/task.svelte';
   import { view } from '../state/view.svelte';
@@ -26,14 +27,15 @@
 
   async function undo(files: PlannedFile[]) {
     const report = await undoing.run(() => request({ type: 'undo', scope, files }));
-    if (report && !report.skipped.length) finish();
+    const wasWanted = (path: string) => files.some((file) => file.path === path);
+    if (report && !report.skipped.some(({ path }) => wasWanted(path))) finish();
   }
 </script>
 
 <Dialog title={t.undo.titles[scope.type]}>
   {#if undoing.value}
     <p>{t.transcript.undone(undoing.value.undone.length)}{t.fullStop}{t.undo.skipped}</p>
-    <ul class="box list">
+    <ul class="box list" {@attach scrollsByKey}>
       {#each undoing.value.skipped as { path, reason }, index (index)}
         <li>
           <code><Exact text={path} /></code>
@@ -71,7 +73,7 @@
                     {#if action.merged !== null}
                       <details class="why">
                         <summary>{t.undo.showConflict}</summary>
-                        <pre>{action.merged}</pre>
+                        <pre {@attach scrollsByKey}>{action.merged}</pre>
                       </details>
                     {/if}
                   {/if}

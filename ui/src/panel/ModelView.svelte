@@ -1,6 +1,7 @@
 <script lang="ts">
   import { request, type EntryId, type Meter } from '../backend';
   import Load from '../controls/Load.svelte';
+  import { scrollsByKey } from '../controls/scrolling';
   import { t } from '../strings';
 
   const { call, round }: { call: EntryId; round: Meter | null } = $props();
@@ -11,7 +12,7 @@
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <div role="group" aria-label={t.panel.tabs.model} tabindex="0">
       <h2>{t.panel.input}</h2>
-      <pre class="input">{input}</pre>
+      <pre class="input" {@attach scrollsByKey}>{input}</pre>
       {#if round}<small>{t.card.round(round)}</small>{/if}
       <h2>{t.panel.result}</h2>
       <pre>{text}</pre>

@@ -60,7 +60,6 @@ class App {
   /** The conversation to come back to in each project. */
   #lastShown: Record<string, number | undefined> = {};
   #newMode = $state<Mode>('ask');
-  #listening?: Promise<void>;
   /** Events that came while a project opens, which may be newer than the reply. */
   #held: NumberedEvent[] | null = null;
 
@@ -84,9 +83,8 @@ class App {
 
   async start(): Promise<void> {
     try {
-      this.#listening ??= onEvents(paced((event) => this.#apply(event)));
-      [this.overview] = await Promise.all([request({ type: 'overview' }), this.#listening]);
-      this.startError = null;
+      const listening = onEvents(paced((event) => this.#apply(event)));
+      [this.overview] = await Promise.all([request({ type: 'overview' }), listening]);
       const shown = JSON.parse(sessionStorage.getItem(SHOWN) ?? '{}') as Shown;
       const folder = shown.folder ?? this.overview.folder;
       for (const each of [...(shown.others ?? []), ...(folder ? [folder] : [])]) await this.openFolder(each);

@@ -38,6 +38,7 @@ export const chinese: typeof english = {
   showMore: (left) => `显示更多（还剩 ${number(left)}）`,
   openInEditor: (path) => `在编辑器中打开 ${path}`,
 
+  cannotStart: { title: 'Belay 无法启动', hint: '解决后，请退出 Belay 并重新启动。' },
   welcome: {
     pitch: '每一步都看得见、要紧处先询问、改动可撤销的编程智能体。',
     setUp: '设置模型',

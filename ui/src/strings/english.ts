@@ -35,6 +35,7 @@ export const english = {
   showMore: (left: number) => `Show more (${number(left)} left)`,
   openInEditor: (path: string) => `Open ${path} in the editor`,
 
+  cannotStart: { title: 'Belay cannot start', hint: 'Once that is mended, quit Belay and start it again.' },
   welcome: {
     pitch: 'A coding agent that shows every step, asks before it matters and can undo what it changed.',
     setUp: 'Set up a model',

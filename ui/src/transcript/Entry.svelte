@@ -34,7 +34,7 @@
       <small>{t.transcript.compactedHint}</small><Markdown text={body.summary} />
     </div>{/if}
 {:else if body.type === 'notice'}
-  <p class="aside">{t.phrase(body.text)}</p>
+  <p class="aside notice">{t.phrase(body.text)}</p>
 {:else if body.type === 'undone'}
   <Undone conversation={conversationOf(id)} report={body.report} />
 {/if}
@@ -80,5 +80,9 @@
     font-size: 13px;
     white-space: pre-wrap;
     overflow-wrap: anywhere;
+  }
+  .notice {
+    border-color: var(--warn-edge);
+    color: var(--ink);
   }
 </style>

@@ -1,11 +1,12 @@
 <!-- @component A name on the left of each row, and figures on the right. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { scrollsByKey } from '../../controls/scrolling';
 
   const { head, children }: { head: string[]; children: Snippet } = $props();
 </script>
 
-<div class="box">
+<div class="box" {@attach scrollsByKey}>
   <table>
     <thead>
       <tr>

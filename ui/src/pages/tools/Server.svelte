@@ -3,6 +3,7 @@
   import Fold from '../../controls/Fold.svelte';
   import IconButton from '../../controls/IconButton.svelte';
   import Load from '../../controls/Load.svelte';
+  import { scrollsByKey } from '../../controls/scrolling';
   import Some from '../../controls/Some.svelte';
   import { app } from '../../state/app.svelte';
   import { attempt, perform, view } from '../../state/view.svelte';
@@ -56,7 +57,10 @@
       />{/if}
   {/snippet}
   {#snippet under()}
-    {#each notes as note, index (index)}<p class={['why', status.type === 'failed' ? 'bad' : 'muted']}>
+    {#each notes as note, index (index)}<p
+        class={['why', status.type === 'failed' ? 'bad' : 'muted']}
+        {@attach scrollsByKey}
+      >
         {t.phrase(note)}
       </p>{/each}
   {/snippet}

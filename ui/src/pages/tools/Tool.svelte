@@ -2,6 +2,7 @@
   import { request, type EntryId, type JsonValue, type ToolListing } from '../../backend';
   import Steps from '../../cards/Steps.svelte';
   import Fold from '../../controls/Fold.svelte';
+  import { scrollsByKey } from '../../controls/scrolling';
   import SchemaForm from '../../forms/SchemaForm.svelte';
   import { app } from '../../state/app.svelte';
   import { conversationOf } from '../../state/entries';
@@ -43,7 +44,7 @@
   {/snippet}
   <p class="muted">{t.tools.source(tool.server)} · {t.phrase(tool.safety)}</p>
   {#if tool.left_out}<p class="warn">{t.tools.leftOut(tool.left_out)}</p>{/if}
-  <p class="description">{tool.description}</p>
+  <p class="description" {@attach scrollsByKey}>{tool.description}</p>
   <Fold label={t.tools.schema}>
     {#snippet heading()}{t.tools.schema}{/snippet}
     <LongText text={JSON.stringify(tool.schema, null, 2)} />
