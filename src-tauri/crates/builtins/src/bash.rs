@@ -89,12 +89,6 @@ impl Tool for Bash {
         vec![Effect::Run(ShellCall { outside_sandbox: input.outside_sandbox, ..call })]
     }
 
-    /// What may change the shell's folder or variables. A false match costs only parallelism.
-    fn needs_order(&self, input: &BashInput) -> bool {
-        let changes_state = |word| matches!(word, "cd" | "pushd" | "popd" | "export" | "unset" | "declare");
-        input.command.split(|character: char| !character.is_alphanumeric()).any(changes_state)
-    }
-
     fn can_rehearse(&self, input: &BashInput) -> bool {
         !input.run_in_background && !input.outside_sandbox
     }

@@ -74,4 +74,8 @@ pub struct Decision {
     pub destroys: Vec<PathBuf>,
     pub reaches_network: bool,
     pub writes_outside: bool,
+    /// The command may leave the shell in another folder, or with other exported variables.
+    pub changes_shell: bool,
+    /// The command may make a hard link.
+    pub may_link: bool,
 }

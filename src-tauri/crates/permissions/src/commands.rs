@@ -11,7 +11,7 @@ use crate::judge::{Judge, Objection, Weight, distinct};
 use crate::paths::Located;
 use crate::pattern::command_matches;
 use crate::rule::{Access, Rule, Scope};
-use crate::shell::{Act, Step, analyse};
+use crate::shell::{Act, Analysis, Step, analyse};
 
 const MAX_WARNINGS: usize = 5;
 /// Enough to refuse, and one more than rules would be offered for.
@@ -39,7 +39,9 @@ impl<'a> Judge<'a> {
         let leaves_sandbox = self.mode == Mode::Auto && shell.outside_sandbox;
         let sandboxed = self.mode == Mode::Auto && !shell.outside_sandbox;
         let tool = if leaves_sandbox { "BashOutside" } else { "Bash" };
-        let mut steps = analyse(self.policy, shell);
+        let Analysis { mut steps, changes_shell } = analyse(self.policy, shell);
+        self.decision.changes_shell |= changes_shell;
+        self.decision.may_link |= steps.iter().any(Step::may_link);
         self.decision.sandboxed = sandboxed;
         self.decision.warnings =
             distinct(steps.iter().flat_map(|step| step.warnings.iter().cloned()), MAX_WARNINGS);

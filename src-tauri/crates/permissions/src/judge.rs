@@ -100,6 +100,8 @@ impl<'a> Judge<'a> {
             destroys: Vec::new(),
             reaches_network: false,
             writes_outside: false,
+            changes_shell: false,
+            may_link: false,
         };
         let mut judge = Judge { policy, call, mode, granted, objections: Vec::new(), decision };
         if let Some(problem) = &policy.unreadable {

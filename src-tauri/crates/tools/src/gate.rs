@@ -119,7 +119,7 @@ impl Prepared {
     }
 
     pub fn is_concurrency_safe(&self) -> bool {
-        self.decision.read_only && !self.bound.needs_order()
+        self.decision.read_only && !self.decision.changes_shell && !self.bound.needs_order()
     }
 
     pub fn can_rehearse(&self) -> bool {

@@ -40,9 +40,10 @@ impl Watch {
                     let jobs = pipeline.host.shell().has_running_jobs;
                     let mut watch = blocking(move || tracker.before_command(id)).await;
                     watch.iter_mut().filter(|_| jobs).for_each(belay_undo::Watch::background_job_ran);
+                    // No event tells of a write through a new hard link, so a scan follows.
                     watch
                         .iter_mut()
-                        .filter(|_| may_link(call))
+                        .filter(|_| decision.may_link)
                         .for_each(belay_undo::Watch::may_make_hard_links);
                     Some(watch)
                 }
@@ -86,20 +87,6 @@ async fn wait_for_snapshot(pipeline: &Pipeline, card: &CardHandle) -> Result<(),
             _ = &mut skipped => return Err("it was run without undo.".to_owned()),
         }
     }
-}
-
-/// No event tells of a write through a new hard link, so such a command is followed by a scan.
-fn may_link(call: &Prepared) -> bool {
-    let words = |command: &str| {
-        Vec::from_iter(command.split(|c: char| c.is_whitespace() || ";&|(/".contains(c)).map(String::from))
-    };
-    let links = |words: Vec<String>| {
-        let has = |word: &str| words.iter().any(|each| each == word);
-        has("ln")
-            || has("link")
-            || has("cp") && words.iter().any(|word| word.starts_with('-') && word.contains('l'))
-    };
-    call.effects().iter().any(|effect| matches!(effect, Effect::Run(shell) if links(words(&shell.command))))
 }
 
 /// What a subagent's calls changed, for the card that holds them.

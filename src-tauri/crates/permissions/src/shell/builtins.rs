@@ -27,6 +27,7 @@ impl Analyser<'_> {
             "test" | "[" => conditions::test(arguments, step),
             "read" => self.read(call, &mut state, step),
             "export" => {
+                state.exports = true;
                 for argument in arguments {
                     let (name, value) = argument.text.split_once('=').unzip();
                     let value = argument.known().and(value);
@@ -82,6 +83,7 @@ impl Analyser<'_> {
             | "readarray" => {
                 step.doubt(format!("{name} can change what later commands do."));
                 self.mention(arguments, step);
+                state.exports = true;
                 state.variables.values_mut().for_each(|value| *value = Stream::Unknown);
             }
             _ => return None,

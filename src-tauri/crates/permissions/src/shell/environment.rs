@@ -100,6 +100,7 @@ impl Analyser<'_> {
         if steers_the_shell(name) || (self.exported(name).is_some() && !is_harmless(name, text)) {
             self.doubt(format!("It sets {name}, which can change what programs do."));
         }
+        state.exports |= self.exported(name).is_some();
         state.variables.insert(name.to_owned(), value);
     }
 

@@ -40,7 +40,12 @@ const MAX_ENTRIES: usize = 200_000;
 /// Bytes parsed or produced by expansion, since the same text may be gone over many times.
 const MAX_TEXT: usize = 400_000;
 
-pub(crate) fn analyse(policy: &Policy, shell: &ShellCall) -> Vec<Step> {
+pub(crate) struct Analysis {
+    pub steps: Vec<Step>,
+    pub changes_shell: bool,
+}
+
+pub(crate) fn analyse(policy: &Policy, shell: &ShellCall) -> Analysis {
     let mut analyser = Analyser {
         policy,
         shell,
@@ -54,9 +59,9 @@ pub(crate) fn analyse(policy: &Policy, shell: &ShellCall) -> Vec<Step> {
         entries: Budget(MAX_ENTRIES),
         text: Budget(MAX_TEXT),
     };
-    let state = State::new(policy.project.real.join(&shell.folder));
-    analyser.script(&shell.command, state, &Stream::Inherited);
-    analyser.steps
+    let folder = policy.project.real.join(&shell.folder);
+    let end = analyser.script(&shell.command, State::new(folder.clone()), &Stream::Inherited).either();
+    Analysis { steps: analyser.steps, changes_shell: end.lost || end.exports || end.folder != folder }
 }
 
 struct Analyser<'a> {

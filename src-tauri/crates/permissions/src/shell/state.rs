@@ -114,17 +114,20 @@ pub(super) struct State {
     pub lost: bool,
     /// Those that the command itself has set.
     pub variables: BTreeMap<String, Stream>,
+    /// An exported variable may have changed.
+    pub exports: bool,
 }
 
 impl State {
     pub fn new(folder: PathBuf) -> State {
-        State { folder, lost: false, variables: BTreeMap::new() }
+        State { folder, lost: false, variables: BTreeMap::new(), exports: false }
     }
 
     /// What holds whichever of two ways the shell came.
     pub fn join(mut self, other: State) -> State {
         self.lost |= other.lost || self.folder != other.folder;
         self.folder = other.folder;
+        self.exports |= other.exports;
         for (name, value) in &mut self.variables {
             match other.variables.get(name) {
                 Some(theirs) if theirs == value => {}

@@ -44,12 +44,18 @@ pub(crate) struct Step {
     pub warnings: Vec<String>,
     pub destroys: Vec<PathBuf>,
     pub reaches_network: bool,
+    pub(super) links: bool,
     pub(super) folder: PathBuf,
     /// `folder` is only one of the folders that it may run in.
     pub(super) lost: bool,
 }
 
 impl Step {
+    /// It makes a hard link, or runs a command that is not known.
+    pub fn may_link(&self) -> bool {
+        self.links || self.known_start.as_ref().is_some_and(String::is_empty)
+    }
+
     pub(super) fn doubt(&mut self, why: impl Into<String>) {
         self.doubt.get_or_insert_with(|| why.into());
     }

@@ -315,6 +315,27 @@ fn destructive_commands_say_what_is_lost() {
 }
 
 #[test]
+fn a_decision_says_whether_the_shell_changes_and_whether_files_may_be_linked() {
+    let project = Project::new();
+    for (command, changes_shell, may_link) in [
+        ("cd src && ls", true, false),
+        ("ls || c\\d docs", true, false),
+        ("export CI=1", true, false),
+        ("for HOME in a; do :; done", true, false),
+        (". ./script", true, false),
+        ("cd . && grep -r export src; (cd src; ls); a=1", false, false),
+        ("ln a b", false, true),
+        ("sh -c 'cp -al src copy'", false, true),
+        ("find src -exec /bin/link {} b \\;", false, true),
+        ("$(cat data.csv) a b", false, true),
+        ("cp a b; ls -l; npm link; echo ln", false, false),
+    ] {
+        let decision = project.judge(command);
+        assert_eq!((decision.changes_shell, decision.may_link), (changes_shell, may_link), "{command}");
+    }
+}
+
+#[test]
 fn input_past_the_limits_asks() {
     let project = Project::new();
     let nest = |open: &str, close: &str, depth| format!("{}ls{}", open.repeat(depth), close.repeat(depth));

@@ -91,6 +91,7 @@ impl Analyser<'_> {
             }
         }
         warn(program, &parsed, step);
+        step.links |= makes_hard_links(run, &parsed);
         step.adjust_suggestion(program, run.arguments);
         for (name, value) in &parsed.options {
             match value {
@@ -199,6 +200,12 @@ impl Analyser<'_> {
             }
         }
     }
+}
+
+/// A `links` line with no options holds for every run.
+fn makes_hard_links(run: &Run, parsed: &Parsed) -> bool {
+    let has_unknown = || run.arguments.iter().any(|argument| argument.kind == Kind::Unknown);
+    run.program.lines("links").any(|options| options.is_empty() || parsed.has(options) || has_unknown())
 }
 
 /// A line reads `-f --force = What is lost.`, or `= What is lost.` when it always holds.

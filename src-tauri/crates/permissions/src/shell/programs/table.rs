@@ -66,7 +66,7 @@ pub(super) fn holds(list: &str, option: &str) -> bool {
 #[test]
 fn the_data_uses_only_known_words() {
     let fields = "is code operands flags values optional pairs reads writes runs instead needs listing exactly \
-        wraps warn filters names patch summary";
+        wraps warn links filters names patch summary";
     let qualities = "ordered unclustered builtin harmless numbered here changes network toolchain subcommands transparent interpreter \
         suggest suggest-target project-code patches content revision";
     let roles = "text name file tree write overwrite remove revision";
