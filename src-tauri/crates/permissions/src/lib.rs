@@ -5,8 +5,10 @@
 mod call;
 mod commands;
 mod files;
+pub mod git_index;
 mod judge;
 mod load;
+mod memo;
 mod paths;
 mod pattern;
 mod policy;
@@ -18,6 +20,7 @@ mod shell;
 mod tests;
 
 pub use call::*;
+pub use paths::resolve_with_links;
 pub use policy::{Places, Policy};
 pub use save::{add_rule, remove_rule, set_grants};
 pub use sensitive::{CREDENTIAL_PATHS, PROTECTED_NAMES, is_secret_file};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use belay_protocol::{Mode, Problem, RuleFile, RuleView, SandboxGrants, Verdict};
 use belay_settings::{Node, SettingsFile};
 
+use crate::memo::Memo;
 use crate::paths::Located;
 use crate::pattern::Anchors;
 use crate::policy::{Places, Policy};
@@ -65,6 +66,8 @@ impl Policy {
             grants: SandboxGrants::default(),
             local_grants: SandboxGrants::default(),
             other_grants: SandboxGrants::default(),
+            listings: Memo::new(),
+            hidden_in_git: Memo::new(),
         };
         for source in sources(places) {
             match SettingsFile::read(&source.path) {
@@ -177,6 +180,14 @@ impl Loader<'_> {
             "edits" | "acceptedits" => Mode::Edits,
             "auto" => Mode::Auto,
             "bypass" | "bypasspermissions" => Mode::Bypass,
+            // Passing it over would let a weaker file choose a looser mode.
+            "dontask" => {
+                self.report(
+                    node,
+                    format!("the mode \"{name}\" is not in force: Belay asks instead of refusing"),
+                );
+                Mode::Ask
+            }
             _ => {
                 let known = "plan, ask, edits, auto and bypass";
                 return self.report(node, format!("the mode \"{name}\" is not in force: Belay has {known}"));

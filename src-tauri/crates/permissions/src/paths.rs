@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 /// As many links as Linux follows in one path.
-const MAX_LINKS: u32 = 40;
+const MAX_LINKS: usize = 40;
 
 /// A path as it was named, and where it leads. A deny needs either to match; an allow needs both.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +23,8 @@ impl Located {
 
     /// The rest of a path that lies under either name of this folder.
     pub fn strip<'a>(&self, path: &'a Path) -> Option<&'a Path> {
-        path.strip_prefix(&self.real).or_else(|_| path.strip_prefix(&self.named)).ok()
+        let other_name = Some(&self.named).filter(|named| named.as_os_str() != self.real.as_os_str());
+        path.strip_prefix(&self.real).ok().or_else(|| path.strip_prefix(other_name?).ok())
     }
 
     pub fn holds(&self, path: &Path) -> bool {
@@ -46,10 +47,17 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
 
 /// Follows links, also where the path or a link's target does not exist yet.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| follow(PathBuf::new(), path, &mut 0))
+    dunce::canonicalize(path).unwrap_or_else(|_| follow(PathBuf::new(), path, &mut Vec::new()))
 }
 
-fn follow(mut at: PathBuf, path: &Path, links: &mut u32) -> PathBuf {
+/// The real path, whose end need not exist, and the links that led there. `None` for a loop of links.
+pub fn resolve_with_links(path: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
+    let mut links = Vec::new();
+    let real = follow(PathBuf::new(), path, &mut links);
+    (links.len() <= MAX_LINKS).then_some((real, links))
+}
+
+fn follow(mut at: PathBuf, path: &Path, links: &mut Vec<PathBuf>) -> PathBuf {
     for part in dunce::simplified(path).components() {
         match part {
             Component::CurDir => {}
@@ -57,8 +65,8 @@ fn follow(mut at: PathBuf, path: &Path, links: &mut u32) -> PathBuf {
             Component::Normal(name) => {
                 let next = at.join(name);
                 at = match std::fs::read_link(&next) {
-                    Ok(target) if *links < MAX_LINKS => {
-                        *links += 1;
+                    Ok(target) if links.len() <= MAX_LINKS => {
+                        links.push(next);
                         follow(at, &target, links)
                     }
                     // Only the system knows the real letter case, and what a short name stands for.

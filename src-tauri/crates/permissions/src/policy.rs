@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use belay_protocol::{Mode, Problem, RuleFile, RuleView, SandboxGrants, Verdict};
 
+use crate::git_index;
+use crate::memo::Memo;
 use crate::paths::{Located, slashed};
 use crate::pattern::Anchors;
 use crate::rule::{Access, Rule, Scope};
 use crate::sensitive::{CREDENTIAL_PATHS, has_protected_name, is_secret_file};
+use crate::shell::Listing;
 
 /// All absolute.
 #[derive(Debug, Clone)]
@@ -59,6 +62,9 @@ pub struct Policy {
     pub(crate) grants: SandboxGrants,
     pub(crate) local_grants: SandboxGrants,
     pub(crate) other_grants: SandboxGrants,
+    /// Both depend on `hides`, and so last as long as the rules do.
+    pub(crate) listings: Memo<Listing>,
+    pub(crate) hidden_in_git: Memo<Vec<git_index::Entry>>,
 }
 
 impl Policy {

@@ -38,7 +38,11 @@ const HARMLESS_PARTS: &[&str] = &["example", "sample", "template", "dist", "defa
 pub fn is_secret_file(path: &Path) -> bool {
     let Some(name) = path.file_name() else { return false };
     let name = name.to_string_lossy().to_ascii_lowercase();
-    let name = plain_name(&name).trim_end_matches('~');
+    has_secret_name(&name) || (plain_name(&name) != name && has_secret_name(plain_name(&name)))
+}
+
+fn has_secret_name(name: &str) -> bool {
+    let name = name.trim_end_matches('~');
     let secret = SECRET_NAMES.contains(&name)
         || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || SECRET_BEGINNINGS.iter().any(|beginning| name.starts_with(beginning));

@@ -39,7 +39,7 @@ impl Analyser<'_> {
                         .extend(name.map(|name| (name.into(), value.map_or(Stream::Unknown, Stream::text))));
                 }
                 if arguments.is_empty() {
-                    step.doubt("It prints the environment, which may hold secrets.");
+                    step.doubt(environment::PRINTS_ENVIRONMENT);
                 }
             }
             "set" => {

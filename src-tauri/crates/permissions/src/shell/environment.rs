@@ -31,6 +31,8 @@ const STEERING: &str = "GIT* LD_* DYLD_* BASH* ENV SHELLOPTS POSIXLY_CORRECT GLO
 const SECRET_WORDS: &str = "*KEY* *TOKEN* *SECRET* *PASS* *CREDENTIAL* *AUTH *AUTH_* *DSN* *COOKIE* *_PAT \
     *_PWD *PRIVATE* *WEBHOOK* DATABASE_URL *CONNECTION_STRING*";
 
+pub(super) const PRINTS_ENVIRONMENT: &str = "It prints the environment, which may hold secrets.";
+
 fn listed(list: &str, text: &str) -> bool {
     list.split(' ').any(|pattern| wildcard(pattern, text))
 }

@@ -18,12 +18,14 @@ mod redirect;
 mod simple;
 mod state;
 mod step;
+mod sweep;
 mod walk;
 mod word;
 
 use std::ops::Range;
 
 pub(crate) use step::{Act, Step};
+pub(crate) use sweep::Listing;
 
 use crate::call::ShellCall;
 use crate::policy::Policy;

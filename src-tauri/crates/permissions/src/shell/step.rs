@@ -60,6 +60,10 @@ impl Step {
         self.doubt.get_or_insert_with(|| why.into());
     }
 
+    pub(super) fn doubt_arguments(&mut self, program: &str) {
+        self.doubt(format!("Belay cannot tell which arguments {program} gets."));
+    }
+
     pub(super) fn path(&mut self, name: &str) -> PathBuf {
         let name = native(name);
         if self.lost && name.is_relative() {

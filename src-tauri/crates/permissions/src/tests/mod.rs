@@ -10,3 +10,4 @@ mod generated;
 mod project;
 #[cfg(unix)]
 mod rules;
+mod sweeps;

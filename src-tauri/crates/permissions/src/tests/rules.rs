@@ -161,6 +161,8 @@ fn only_the_users_own_settings_choose_auto_or_bypass() {
     assert!(policy.problems()[2].message.contains("\"hooks\" is not in force"));
     project.write("../home/belay/settings.json", r#"{"permissions": {"defaultMode": "auto"}}"#);
     assert_eq!(project.policy().default_mode(), Mode::Auto);
+    project.permit(json!({"defaultMode": "dontAsk"}));
+    assert_eq!(project.policy().default_mode(), Mode::Ask);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::options::Parsed;
 use super::{Program, Run};
-use crate::shell::names::Sweep;
 use crate::shell::state::Argument;
+use crate::shell::sweep::Sweep;
 use crate::shell::{Act, Analyser, Step};
 
 const MAX_NAMED: usize = 3;

@@ -1,7 +1,7 @@
 //! `find`, whose arguments are an expression.
 
 use std::fs::FileType;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use glob::{MatchOptions, Pattern};
 
@@ -9,8 +9,9 @@ use super::Run;
 use super::printing::{all_known, names};
 use super::wrappers::substitute;
 use crate::shell::invoke::Invocation;
-use crate::shell::names::{Choice, Source, Sweep};
+use crate::shell::names::Source;
 use crate::shell::state::{Argument, Kind, Stream};
+use crate::shell::sweep::{Choice, Sweep};
 use crate::shell::{Act, Analyser, MAX_DEPTH, Step, globs};
 
 enum Test {
@@ -189,7 +190,7 @@ impl Analyser<'_> {
             let result = test.check(path, kind, prunes, &mut choice);
             Choice { takes: if has_action { choice.takes } else { result != Some(false) }, ..choice }
         };
-        let sweep = Sweep { max_depth, chooser: Some(Arc::new(choose)), ..Sweep::default() };
+        let sweep = Sweep { max_depth, chooser: Some(Rc::new(choose)), ..Sweep::default() };
         let found =
             all_known(roots).map_or(Stream::Unknown, |roots| names(roots, Source::Swept(sweep), step));
         let items = Argument::of(if let Stream::Names(names) = &found {

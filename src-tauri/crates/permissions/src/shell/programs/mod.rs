@@ -5,19 +5,19 @@ mod awk;
 mod changes;
 mod find;
 mod git;
-mod index;
 mod options;
 mod printing;
 mod search;
 mod sed;
 mod table;
+mod tracked;
 mod wrappers;
 
 pub(super) use table::{Program, lookup};
 
 use super::invoke::Invocation;
-use super::names::Sweep;
 use super::state::{Argument, Kind, State, Stream};
+use super::sweep::{Purpose, Sweep};
 use super::{Act, Analyser, Step};
 use options::Parsed;
 
@@ -68,6 +68,10 @@ impl Analyser<'_> {
         }
         let earlier_doubt = step.doubt.clone();
         let parsed = options::parse(program, run.arguments, step);
+        let may_name_options = |word: &Argument| word.known().is_none_or(|text| text.starts_with('@'));
+        if program.is("at-files") && run.arguments.iter().any(may_name_options) {
+            step.doubt(format!("{} may take more arguments from a file.", program.name));
+        }
         if program.name == "git" {
             self.git_options(&parsed, step);
         }
@@ -106,6 +110,7 @@ impl Analyser<'_> {
             "git" => return self.git(run, &parsed, step),
             "grep" | "rg" => return self.grep(run, &parsed, step),
             "fd" => return self.fd(run, &parsed, step),
+            "printenv" => self.printenv(&parsed, step),
             "xargs" => self.xargs(run, &parsed, step),
             "env" => self.env(run, &parsed, step),
             "shell" => self.shell(run, &parsed, step),
@@ -153,7 +158,7 @@ impl Analyser<'_> {
                 .filter(|_| position + 1 >= roles.len())
                 .and_then(|role| role.strip_suffix("..."));
             if repeated.is_none() && operand.is_many() {
-                step.doubt(format!("Belay cannot tell which arguments {} gets.", program.name));
+                step.doubt_arguments(program.name);
             }
             match repeated.or(roles.get(position).copied()) {
                 Some("tree") if !parsed.has("-r --recursive") => self.compared(operand, step),
@@ -179,7 +184,7 @@ impl Analyser<'_> {
     fn role(&mut self, role: &str, operand: &Argument, step: &mut Step) {
         // Even as mere text, a file's name could pass for an option.
         if let ("text", Kind::Names(names)) = (role, &operand.kind) {
-            self.look_up(names, step);
+            self.look_up(names, Purpose::HandOn, step);
         }
         match (role, operand.known()) {
             ("text", _) | ("file" | "tree", Some("-")) => {}

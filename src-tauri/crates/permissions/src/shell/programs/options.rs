@@ -43,7 +43,7 @@ pub(super) fn parse(program: &Program, arguments: &[Argument], step: &mut Step) 
         if argument.kind == Kind::Unknown
             || (argument.kind == Kind::Start && (text.is_empty() || text.starts_with('-')) && !has_name)
         {
-            step.doubt(format!("Belay cannot tell which arguments {} gets.", program.name));
+            step.doubt_arguments(program.name);
         }
         if argument.is("--") {
             parsed.before_dashes = Some(parsed.operands.len());
@@ -101,7 +101,7 @@ fn option(
             let mut next = || {
                 let value = rest.next().cloned();
                 if value.as_ref().is_some_and(Argument::is_many) {
-                    step.doubt(format!("Belay cannot tell which arguments {} gets.", program.name));
+                    step.doubt_arguments(program.name);
                 }
                 value
             };

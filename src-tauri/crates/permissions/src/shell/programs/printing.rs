@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::Run;
 use super::options::Parsed;
-use crate::shell::names::{Names, Source, Sweep};
+use crate::shell::names::{Names, Source};
 use crate::shell::state::{Argument, Stream};
+use crate::shell::sweep::Sweep;
 use crate::shell::{MAX_TURNS, Step};
 
 pub(super) fn names(roots: Vec<String>, source: Source, step: &Step) -> Stream {

@@ -1,14 +1,15 @@
 //! grep, ripgrep and fd: which files they come to.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::options::Parsed;
 use super::printing::{all_known, filtered, names};
 use super::wrappers::substitute;
 use super::{Run, table};
 use crate::shell::invoke::Invocation;
-use crate::shell::names::{Choice, Source, Sweep};
+use crate::shell::names::Source;
 use crate::shell::state::{Argument, Kind, Stream};
+use crate::shell::sweep::{Choice, Purpose, Sweep};
 use crate::shell::{Act, Analyser, Step, globs};
 
 impl Analyser<'_> {
@@ -17,7 +18,7 @@ impl Analyser<'_> {
         let patterns = usize::from(!parsed.has_any(program, "instead")).min(parsed.operands.len());
         let (pattern, files) = parsed.operands.split_at(patterns);
         if pattern.iter().any(Argument::is_many) {
-            step.doubt(format!("Belay cannot tell which arguments {} gets.", program.name));
+            step.doubt_arguments(program.name);
         }
         let reads_input =
             files.is_empty() && run.call.input != Stream::Inherited && !parsed.has("-f --file --files");
@@ -68,7 +69,7 @@ impl Analyser<'_> {
             Kind::Exact => self.search(&operand.text, sweep, step),
             Kind::Names(names) => {
                 let mut searched: Option<std::path::PathBuf> = None;
-                for found in self.look_up(names, step) {
+                for found in self.look_up(names, Purpose::HandOn, step) {
                     let is_new = searched.as_ref().is_none_or(|folder| !found.path.starts_with(folder));
                     if found.indirect || (found.is_folder && is_new) {
                         self.search(&found.name, sweep, step);
@@ -93,7 +94,10 @@ impl Analyser<'_> {
         let (Some(globs), Some(types), true) = (known("-g --glob"), known("-t --type"), is_plain) else {
             return Sweep { follows_links, ..Sweep::default() };
         };
-        if parsed.has("--iglob --type-add") {
+        // With only some of the ignore files, the others may still pick out a hidden file.
+        if parsed.has("--iglob --glob-case-insensitive --type-add")
+            || parsed.has("--no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-require-git")
+        {
             return Sweep { follows_links, ..Sweep::default() };
         }
         let unrestricted =
@@ -102,7 +106,7 @@ impl Analyser<'_> {
         let rewritten = self.steps.iter().flat_map(|step| &step.acts).any(|(act, _)| *act == Act::Write);
         Sweep {
             skips_hidden: unrestricted < 2 && !parsed.has("-. --hidden") && !rewritten,
-            skips_ignored: unrestricted == 0 && !parsed.has("--no-ignore --no-ignore-vcs") && !rewritten,
+            skips_ignored: unrestricted == 0 && !parsed.has("--no-ignore") && !rewritten,
             follows_links,
             max_depth: depth(parsed),
             globs,
@@ -115,19 +119,19 @@ impl Analyser<'_> {
         let folders = parsed.operands.get(1..).unwrap_or_default();
         let mut roots = all_known(folders).unwrap_or_default();
         if parsed.operands.iter().any(Argument::is_many) {
-            step.doubt("Belay cannot tell which arguments fd gets.");
+            step.doubt_arguments("fd");
         }
         folders.iter().for_each(|folder| self.operand(Act::List, folder, step));
         if folders.is_empty() {
             step.act(Act::List, ".");
             roots.push(String::new());
         }
-        let everything = parsed.has("-u --unrestricted");
+        // Ignore files that are not followed here may pick out any file.
+        let everything =
+            parsed.has("-u --unrestricted --no-ignore-vcs") || step.folder.join(".fdignore").exists();
         let sweep = Sweep {
             skips_hidden: !everything && !parsed.has("-H --hidden"),
-            skips_ignored: !everything
-                && !parsed.has("-I --no-ignore --no-ignore-vcs")
-                && !step.folder.join(".fdignore").exists(),
+            skips_ignored: !everything && !parsed.has("-I --no-ignore"),
             max_depth: depth(parsed),
             ..Sweep::default()
         };
@@ -169,7 +173,7 @@ fn grep_sweep(parsed: &Parsed) -> Sweep {
     };
     Sweep {
         follows_links: parsed.has("-R --dereference-recursive"),
-        chooser: Some(Arc::new(choose)),
+        chooser: Some(Rc::new(choose)),
         ..Sweep::default()
     }
 }

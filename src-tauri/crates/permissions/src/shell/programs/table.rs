@@ -24,9 +24,11 @@ static PROGRAMS: LazyLock<HashMap<&str, Program>> = LazyLock::new(|| {
     programs
 });
 
-/// `name` may be a subcommand, as in `git stash list`.
+/// `name` may be a subcommand, as in `git stash list`, or a toolchain's with a version, as in `python3.12`.
 pub(in crate::shell) fn lookup(name: &str) -> Option<&'static Program> {
-    PROGRAMS.get(name)
+    let unversioned =
+        || PROGRAMS.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-'));
+    PROGRAMS.get(name).or_else(|| unversioned().filter(|program| program.is("toolchain")))
 }
 
 pub(in crate::shell) struct Program {
@@ -67,11 +69,11 @@ pub(super) fn holds(list: &str, option: &str) -> bool {
 fn the_data_uses_only_known_words() {
     let fields = "is code operands flags values optional pairs reads writes runs instead needs listing exactly \
         wraps warn links filters names patch summary";
-    let qualities = "ordered unclustered builtin harmless numbered here changes network toolchain subcommands transparent interpreter \
+    let qualities = "at-files ordered unclustered builtin harmless numbered here changes network toolchain subcommands transparent interpreter \
         suggest suggest-target project-code patches content revision";
     let roles = "text name file tree write overwrite remove revision";
     let codes = "grep rg sed awk jq find xargs env shell git copy echo printf basename dirname ls wc date seq \
-        cut fd dd tar perl";
+        printenv cut fd dd tar perl";
     for program in PROGRAMS.values() {
         let check = |list: &str, word: &str| assert!(holds(list, word), "{}: {word}", program.name);
         program.fields.iter().for_each(|(field, _)| check(fields, field));

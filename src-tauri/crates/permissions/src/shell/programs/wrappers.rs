@@ -3,6 +3,7 @@
 use super::Run;
 use super::options::Parsed;
 use super::printing::names;
+use crate::shell::environment::{PRINTS_ENVIRONMENT, looks_secret};
 use crate::shell::invoke::Invocation;
 use crate::shell::names::Source;
 use crate::shell::state::{Argument, Kind, State, Stream};
@@ -56,7 +57,7 @@ impl Analyser<'_> {
         let count = parsed.operands.iter().take_while(|operand| operand.text.contains('=')).count();
         let (settings, command) = parsed.operands.split_at(count);
         if command.is_empty() {
-            step.doubt("It prints the environment, which may hold secrets.");
+            step.doubt(PRINTS_ENVIRONMENT);
         }
         if !parsed.options.is_empty() {
             step.doubt("It runs a command in a changed environment.");
@@ -70,6 +71,16 @@ impl Analyser<'_> {
         let mut inner = run.call.wrapping(command, step);
         inner.settings.extend_from_slice(settings);
         self.start(inner, run.state, step);
+    }
+
+    pub(super) fn printenv(&self, parsed: &Parsed, step: &mut Step) {
+        let may_be_secret = |name: &Argument| {
+            let value = self.exported(&name.text).and_then(|value| value.to_str());
+            name.known().is_none_or(|name| looks_secret(name, value.unwrap_or_default()))
+        };
+        if parsed.operands.is_empty() || parsed.operands.iter().any(may_be_secret) {
+            step.doubt(PRINTS_ENVIRONMENT);
+        }
     }
 
     /// Only a plain `bash -c` reads its script as this analysis does, and loads no start-up file.

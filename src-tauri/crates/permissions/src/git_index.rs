@@ -4,16 +4,22 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-pub(super) struct Entry {
+/// Enough for millions of files.
+const MAX_BYTES: u64 = 512 << 20;
+
+#[derive(Debug, Clone)]
+pub struct Entry {
     pub path: PathBuf,
     pub is_link: bool,
-    modified: Duration,
-    size: u32,
+    pub is_executable: bool,
+    /// Since 1970.
+    pub modified: Duration,
+    pub size: u32,
 }
 
 impl Entry {
     /// By time and size, as git itself first checks.
-    pub fn looks_unchanged(&self) -> bool {
+    pub(crate) fn looks_unchanged(&self) -> bool {
         self.path.symlink_metadata().is_ok_and(|about| {
             about.len() == u64::from(self.size)
                 && about.modified().is_ok_and(|time| time == UNIX_EPOCH + self.modified)
@@ -21,17 +27,29 @@ impl Entry {
     }
 }
 
-/// `root` holds `.git`. `None` if the index is there but cannot be understood.
-pub(super) fn tracked(root: &Path) -> Option<Vec<Entry>> {
+/// Where the index of the work tree at `root` is, or would be.
+pub(crate) fn file_of(root: &Path) -> Option<PathBuf> {
     let mut git = root.join(".git");
-    if git.is_file() {
-        git = root.join(std::fs::read_to_string(&git).ok()?.strip_prefix("gitdir:")?.trim());
+    if !git.is_dir() {
+        git = root.join(str::from_utf8(&read(&git)?).ok()?.strip_prefix("gitdir:")?.trim());
     }
-    match std::fs::read(git.join("index")) {
-        // Nothing in the file says whether its hashes are SHA-1 or SHA-256.
-        Ok(bytes) => parse(&bytes, 20, root).or_else(|| parse(&bytes, 32, root)),
-        Err(error) => (error.kind() == std::io::ErrorKind::NotFound).then(Vec::new),
+    Some(git.join("index"))
+}
+
+/// The entries, with their paths under `root`. `None` if the index is there but cannot be understood.
+pub fn entries(index: &Path, root: &Path) -> Option<Vec<Entry>> {
+    if !index.try_exists().ok()? {
+        return Some(Vec::new());
     }
+    let bytes = read(index)?;
+    // Nothing in the file says whether its hashes are SHA-1 or SHA-256.
+    parse(&bytes, 20, root).or_else(|| parse(&bytes, 32, root))
+}
+
+/// Opening a pipe would wait for ever.
+fn read(file: &Path) -> Option<Vec<u8>> {
+    file.metadata().ok().filter(|about| about.is_file() && about.len() <= MAX_BYTES)?;
+    std::fs::read(file).ok()
 }
 
 /// Versions 2 to 4, as in `gitformat-index(5)`.
@@ -59,9 +77,15 @@ fn parse(bytes: &[u8], hash: usize, root: &Path) -> Option<Vec<Entry>> {
         if name.is_empty() || name.len().min(0xfff) != flags & 0xfff {
             return None;
         }
+        let mode = number(start + 24)?;
+        #[cfg(unix)]
+        let path = root.join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&name));
+        #[cfg(not(unix))]
+        let path = root.join(&*String::from_utf8_lossy(&name));
         entries.push(Entry {
-            path: root.join(&*String::from_utf8_lossy(&name)),
-            is_link: number(start + 24)? >> 12 == 0o12,
+            path,
+            is_link: mode >> 12 == 0o12,
+            is_executable: mode & 0o100 != 0,
             modified: Duration::new(number(start + 8)?.into(), number(start + 12)?),
             size: number(start + 36)?,
         });
