@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use belay_os::launch::RESERVED_NAMES;
-use belay_permissions::CREDENTIAL_PATHS;
+use belay_permissions::{CREDENTIAL_PATHS, resolve_with_links};
 use parking_lot::Mutex;
 
 use crate::Walls;
@@ -15,8 +15,6 @@ use crate::survey::{Find, Survey};
 
 /// Each costs a mount or a rule, and both get slow in the thousands.
 const MAX_WALLED_PATHS: usize = 1500;
-/// As in the kernel.
-const MAX_LINKS: usize = 40;
 /// Levels of folders searched for secrets around the project. On macOS, a look into Documents or
 /// Desktop would raise the system's own prompts.
 const HOME_DEPTH: usize = if cfg!(target_os = "macos") { 0 } else { 2 };
@@ -24,7 +22,6 @@ const PARENT_DEPTH: usize = if cfg!(target_os = "macos") { 0 } else { 1 };
 
 /// The mode bit that tells a placeholder from a real file.
 pub const STICKY: u32 = 0o1000;
-const MAX_BLANK_BYTES: u64 = 2;
 
 /// What can hold the place of a protected path that does not exist, without meaning anything.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -145,7 +142,8 @@ impl Plan {
     }
 
     fn grant_folders(&mut self, grants: &[String]) {
-        let granted: Vec<_> = grants.iter().filter_map(|grant| resolve(&self.expand(grant))).collect();
+        let granted: Vec<_> =
+            grants.iter().filter_map(|grant| resolve_with_links(&self.expand(grant))).collect();
         // A link that commands can change must not decide where they may write.
         let is_steerable = |link: &PathBuf| {
             link.starts_with(&self.project) || granted.iter().any(|(folder, _)| link.starts_with(folder))
@@ -161,7 +159,7 @@ impl Plan {
 
     /// Resolves a path, and notes the links on the way that commands could change.
     fn follow(&mut self, path: &Path) -> Option<PathBuf> {
-        let (real, mut links) = resolve(path)?;
+        let (real, mut links) = resolve_with_links(path)?;
         links.retain(|link| self.is_writable(link));
         self.links.extend(links);
         Some(real)
@@ -180,8 +178,7 @@ impl Plan {
     fn protect(&mut self, path: &Path, blank: Blank) {
         let Some(real) = self.follow(path).filter(|real| self.is_writable(real)) else { return };
         // Of a path with missing parents, the first missing one is what must not be made.
-        let is_missing =
-            |parent: &&Path| !self.writable.contains(*parent) && (is_placeholder(parent) || !parent.is_dir());
+        let is_missing = |parent: &&Path| !self.writable.contains(*parent) && !is_real_folder(parent);
         match real.ancestors().skip(1).take_while(is_missing).last() {
             Some(parent) => self.protected.insert(parent.into(), Blank::Folder),
             None => self.protected.insert(real, blank),
@@ -208,35 +205,12 @@ impl Plan {
     }
 }
 
-pub fn is_placeholder(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok_and(|metadata| {
-        let is_blank = || match fs::read_dir(path) {
-            Ok(mut entries) => entries.next().is_none(),
-            Err(_) => metadata.is_file() && metadata.len() <= MAX_BLANK_BYTES,
-        };
-        metadata.mode() & STICKY != 0 && is_blank()
-    })
-}
-
-/// The real path, whose end need not exist, and the links that led there.
-fn resolve(path: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let (mut real, mut links, mut rest) = (PathBuf::new(), Vec::new(), path.to_path_buf());
-    loop {
-        let mut components = rest.components();
-        match components.next() {
-            None => return Some((real, links)),
-            Some(Component::ParentDir) => drop(real.pop()),
-            Some(Component::CurDir) => {}
-            Some(component) => real.push(component),
-        }
-        rest = match fs::read_link(&real) {
-            Ok(_) if links.len() == MAX_LINKS => return None,
-            Ok(target) => {
-                links.push(real.clone());
-                real.pop();
-                target.join(components.as_path())
-            }
-            Err(_) => components.as_path().into(),
-        };
-    }
+/// Other commands make and remove placeholders meanwhile, so one that has just gone counts as none.
+fn is_real_folder(path: &Path) -> bool {
+    let is_filled = || match fs::read_dir(path) {
+        Ok(mut entries) => entries.next().is_some_and(|entry| entry.is_ok()),
+        Err(error) => error.kind() != io::ErrorKind::NotFound,
+    };
+    fs::metadata(path)
+        .is_ok_and(|metadata| metadata.is_dir() && (metadata.mode() & STICKY == 0 || is_filled()))
 }

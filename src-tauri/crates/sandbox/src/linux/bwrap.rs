@@ -30,7 +30,8 @@ const SCRIPT: &str = r#"call=$1; shift; "$@" 3<"$call/options" 4<"$call/../secco
 const ISOLATION: &str = "--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try \
                          --cap-drop ALL --die-with-parent --seccomp 4 --info-fd 5";
 
-const TIME_TO_DIE: Timespec = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
+/// A killed process takes milliseconds, or far longer on a busy machine. One stuck on a disk never ends.
+const TIME_TO_DIE: Timespec = Timespec { tv_sec: 5, tv_nsec: 0 };
 
 pub fn system_program(name: &str) -> io::Result<PathBuf> {
     let found =

@@ -5,16 +5,15 @@
 //! the size and time that the index has for it, so git takes it for unchanged and never opens it. Where
 //! that does not succeed, git fails to read the file and records nothing.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::{Duration, SystemTime};
 
+use belay_permissions::git_index::{self, Entry};
 use parking_lot::Mutex;
 use rustix::fs::{CWD, Mode, OFlags, ResolveFlags};
 
@@ -26,22 +25,15 @@ use crate::plan::{Blank, Plan};
 /// A stand-in cannot have the real file's inode.
 const COMPARE_SIZE_AND_TIME: &[u8] = b"\n[core]\n\tcheckStat = minimal\n";
 const MAX_COPIED_BYTES: u64 = 4 << 20;
-/// File times come from a clock that runs a tick behind.
-const NEXT_SECOND: Duration = Duration::from_millis(1020);
+const CLOCK_POLL: Duration = Duration::from_millis(10);
+/// An index from the future is not waited for longer.
+const MAX_CLOCK_POLLS: usize = 150;
 
 /// Whether the repository may be touched: its index refreshed, a missing exclude file stood in for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repair {
     Allowed,
     Forbidden,
-}
-
-#[derive(Clone)]
-struct Entry {
-    path: PathBuf,
-    is_executable: bool,
-    modified: u64,
-    size: u64,
 }
 
 /// The index's inode and time, and the hidden files asked about.
@@ -85,13 +77,13 @@ pub fn add(
         )?;
 
         let mut tracked = indexes.entries(repository, hidden, call, may_repair);
-        tracked.retain(|entry| mounts.hides_file(&repository.work.join(&entry.path)));
+        tracked.retain(|entry| mounts.hides_file(&entry.path));
         for entry in &tracked {
             let (file, stand_in) = new_file(call)?;
-            file.set_len(entry.size)?;
-            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(entry.modified))?;
+            file.set_len(entry.size.into())?;
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(entry.modified.as_secs()))?;
             file.set_permissions(Permissions::from_mode(if entry.is_executable { 0o100 } else { 0 }))?;
-            mounts.set(&repository.work.join(&entry.path), Mount::StandIn(stand_in));
+            mounts.set(&entry.path, Mount::StandIn(stand_in));
         }
         if !tracked.is_empty() {
             extend_file(&repository.common.join("config"), COMPARE_SIZE_AND_TIME, mounts, call)?;
@@ -148,74 +140,56 @@ impl Indexes {
         if let Some((_, entries)) = known.get(&repository.work).filter(|(asked, _)| *asked == question) {
             return entries.clone();
         }
-        let mut entries = list(repository, &question.1, call).unwrap_or_default();
+        let mut entries = list(repository, &question.1);
         // Git distrusts an entry from the second in which the index was written, and later marks it with
         // a size of zero. After a clone, that is every entry.
         let is_distrusted = |entry: &Entry| {
-            let real_size = || fs::metadata(repository.work.join(&entry.path)).map_or(0, |file| file.len());
-            entry.modified as i64 >= written || (entry.size == 0 && real_size() > 0)
+            let real_size = || fs::metadata(&entry.path).map_or(0, |file| file.len());
+            entry.modified.as_secs() as i64 >= written || (entry.size == 0 && real_size() > 0)
         };
         if entries.iter().any(is_distrusted) {
             if !may_repair {
                 return entries;
             }
-            let trusted_from =
-                SystemTime::UNIX_EPOCH + Duration::from_secs(written.unsigned_abs()) + NEXT_SECOND;
-            std::thread::sleep(
-                trusted_from.duration_since(SystemTime::now()).unwrap_or_default().min(NEXT_SECOND),
-            );
-            let refresh = [
-                "update-index",
-                "-q",
-                "--ignore-submodules",
-                "--unmerged",
-                "--refresh",
-                "--force-write-index",
-            ];
             // If this fails, git in the sandbox stops at the file, and says so.
-            let _ = git(repository, call, "--bind").and_then(|mut git| git.args(refresh).output());
+            let _ = wait_past(written, call).and_then(|()| refresh(repository, call));
             question.0 = stamp();
-            entries = list(repository, &question.1, call).unwrap_or_default();
+            entries = list(repository, &question.1);
         }
         known.insert(repository.work.clone(), (question, entries.clone()));
         entries
     }
 }
 
+/// `hidden` is relative to the work tree.
+fn list(repository: &Repository, hidden: &[PathBuf]) -> Vec<Entry> {
+    let hidden: HashSet<_> = hidden.iter().map(|path| repository.work.join(path).into_os_string()).collect();
+    let all = git_index::entries(&repository.own.join("index"), &repository.work).unwrap_or_default();
+    all.iter().filter(|entry| hidden.contains(entry.path.as_os_str())).cloned().collect()
+}
+
+/// File times come from a clock that runs behind the system's, so a file is asked.
+fn wait_past(second: i64, call: &Call) -> io::Result<()> {
+    for _ in 0..MAX_CLOCK_POLLS {
+        if tempfile::tempfile_in(call.folder.path())?.metadata()?.mtime() > second {
+            break;
+        }
+        std::thread::sleep(CLOCK_POLL);
+    }
+    Ok(())
+}
+
 /// This git can read the hidden files. It gets the index alone, with none of the repository's
 /// configuration, so it runs no hook or filter.
-fn git(repository: &Repository, call: &Call, bind: &str) -> io::Result<Command> {
+fn refresh(repository: &Repository, call: &Call) -> io::Result<()> {
     let empty = call.folder.path().join("git");
     fs::create_dir_all(empty.join("objects"))?;
     fs::create_dir_all(empty.join("refs"))?;
     fs::write(empty.join("HEAD"), "ref: refs/heads/main\n")?;
     let mut command = bwrap::errand()?;
-    command.arg(bind).args([&repository.own, &repository.own]).arg("--chdir").arg(&repository.work);
+    command.arg("--bind").args([&repository.own, &repository.own]).arg("--chdir").arg(&repository.work);
     command.envs([("GIT_DIR", &empty), ("GIT_WORK_TREE", &repository.work)]);
     command.env("GIT_INDEX_FILE", repository.own.join("index"));
-    command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_LITERAL_PATHSPECS", "1")]).arg("git");
-    Ok(command)
-}
-
-fn list(repository: &Repository, hidden: &[PathBuf], call: &Call) -> io::Result<Vec<Entry>> {
-    let mut git = git(repository, call, "--ro-bind")?;
-    let output = git.args(["ls-files", "-z", "--stage", "--debug", "--"]).args(hidden).output()?.stdout;
-    let mut rest = output.as_slice();
-    Ok(std::iter::from_fn(|| next_entry(&mut rest)).collect())
-}
-
-/// Reads `MODE HASH STAGE\tPATH\0` and the five lines of `name: value` pairs after it.
-fn next_entry(rest: &mut &[u8]) -> Option<Entry> {
-    let mut until = |end: u8| {
-        let (taken, after) = rest.split_at(rest.iter().position(|byte| *byte == end)?);
-        *rest = &after[1..];
-        Some(taken)
-    };
-    let is_executable = until(b'\t')?.starts_with(b"100755");
-    let path = OsStr::from_bytes(until(0)?).into();
-    let details = (0..5).map(|_| until(b'\n')).collect::<Option<Vec<_>>>()?.join(&b'\n');
-    let details = String::from_utf8(details).ok()?;
-    let number =
-        |name: &str| details.split_once(name)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
-    Some(Entry { path, is_executable, modified: number("mtime: ")?, size: number("size: ")? })
+    command.env("GIT_CONFIG_NOSYSTEM", "1").args(["git", "update-index", "-q", "--ignore-submodules"]);
+    command.args(["--unmerged", "--refresh", "--force-write-index"]).output().map(drop)
 }

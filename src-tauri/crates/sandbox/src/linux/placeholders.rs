@@ -12,7 +12,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::plan::{Blank, STICKY, is_placeholder};
+use crate::plan::{Blank, STICKY};
+
+const MAX_BLANK_BYTES: u64 = 2;
 
 /// What commands see in a placeholder folder. It keeps `git clean -d` and `git stash -u` away.
 pub const IGNORE_FILE: &str = "# This folder does not exist. Belay's sandbox is holding its name.\n*\n";
@@ -81,6 +83,16 @@ impl Drop for Placeholders {
             }
         }
     }
+}
+
+fn is_placeholder(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|metadata| {
+        let is_blank = || match fs::read_dir(path) {
+            Ok(mut entries) => entries.next().is_none(),
+            Err(_) => metadata.is_file() && metadata.len() <= MAX_BLANK_BYTES,
+        };
+        metadata.mode() & STICKY != 0 && is_blank()
+    })
 }
 
 fn sweep(ledger: &mut File) -> io::Result<()> {

@@ -85,6 +85,7 @@ fn a_killed_app_leaves_nothing_behind() {
     app.kill().unwrap();
     app.wait().unwrap();
     wait_until("the processes end", || !is_running(project) && !is_running(&run_folder));
-    assert!(!Path::new(&run_folder).exists());
+    // A process shows no command line while it starts its next program.
+    wait_until("its folder is removed", || !Path::new(&run_folder).exists());
     assert_eq!(world.listing(), before);
 }

@@ -2,6 +2,8 @@ use std::net::{TcpListener, TcpStream};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
 
+use rustix::net;
+
 use super::*;
 
 const NOT_GRANTED: &str = "ports that the user has granted";
@@ -68,10 +70,14 @@ fn a_server_is_reachable_from_the_next_call_and_not_from_another_project() {
 #[test]
 fn a_server_on_a_granted_port_is_reachable_from_the_machine() {
     let mut world = World::new();
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    // Closing would not free the port while another test's child has a copy of the socket.
-    rustix::net::shutdown(listener, rustix::net::Shutdown::Both).unwrap();
+    // Bound but not listening, it keeps the port from being handed out, and still lets Belay listen there.
+    let reservation =
+        net::socket_with(net::AddressFamily::INET, net::SocketType::STREAM, net::SocketFlags::CLOEXEC, None)
+            .unwrap();
+    net::sockopt::set_socket_reuseaddr(&reservation, true).unwrap();
+    net::bind(&reservation, &std::net::SocketAddr::from(([127, 0, 0, 1], 0))).unwrap();
+    let reservation = TcpListener::from(reservation);
+    let port = reservation.local_addr().unwrap().port();
     world.grants.ports = vec![port];
     let mut running = world.start(&server(port));
     assert_eq!(running.line(), port.to_string());
