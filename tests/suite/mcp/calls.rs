@@ -120,6 +120,12 @@ async fn every_kind_of_content_reaches_the_model_once() {
         (json!({"content": [text(r#"{ "n": 1 }"#)], "structuredContent": {"n": 1}}), r#"{ "n": 1 }"#, 0),
         (json!({"content": [text("hello")], "structuredContent": {"content": "hello"}}), "hello", 0),
         (json!({"content": [text("Found 1")], "structuredContent": {"id": 1}}), "Found 1\n{\"id\":1}", 0),
+        (
+            json!({"content": [text("Done")], "structuredContent": {"light": "on"}}),
+            "Done\n{\"light\":\"on\"}",
+            0,
+        ),
+        (json!({"content": [text("Done")], "structuredContent": {"left": []}}), "Done\n{\"left\":[]}", 0),
         (json!({"content": [image("PIXEL")]}), "(1 image)", 1),
         (json!({"content": [image("%")]}), "[An image is left out. It is not valid base64.]", 0),
         (

@@ -84,6 +84,31 @@ async fn after_a_restart_changed_tools_work_in_the_same_conversation() {
 }
 
 #[tokio::test]
+async fn a_changed_tool_is_checked_anew_and_an_approval_of_the_old_one_does_not_run_it() {
+    let tools = |schema: Value| json!([{"name": "t", "inputSchema": schema}]);
+    let mut run = offering(tools(json!({})), &[]).model(using("mcp__s__t", json!({}))).await;
+    settled(&mut run, "s").await;
+    run.send("go on").await;
+    let (call, _) = run.until_asked().await;
+    run.files().write("tools.json", tools(json!({"required": ["all"]})).to_string());
+    ask!(run, RestartServer { project: run.project.clone(), name: "s".into() });
+    run.answer(call, Answer::Once).await;
+    run.finish().await;
+    assert_holds(&run.results(2)[0].text, "Not run: its server has just changed");
+    assert_holds(&text_of(&run, "mcp__s__t", json!({})).await, "missing properties 'all'");
+}
+
+#[tokio::test]
+async fn a_key_in_a_servers_address_is_masked() {
+    const KEY: &str = "4Zp8Rv3Nc6Yb1D9fK2mQ7Hq2Lm9X";
+    let (mut entry, _child) = http(&[]).await;
+    entry["url"] = json!(format!("{}/{KEY}", entry["url"].as_str().unwrap()));
+    let run = running(entry).await;
+    let shown = format!("{:?}", ask!(run, ListServers { project: run.project.clone() }));
+    assert!(shown.contains(belay_output::MASK) && !shown.contains(KEY), "{shown}");
+}
+
+#[tokio::test]
 async fn a_server_gets_no_provider_key_and_its_own_token_is_masked() {
     const TOKEN: &str = "tok_4Zp8Rv3Nc6Yb1D9fK2mQ";
     let mut entry = stdio(&[]);

@@ -61,6 +61,14 @@ async fn the_strongest_file_wins_and_a_bad_entry_costs_only_itself() {
 }
 
 #[tokio::test]
+async fn a_server_that_would_come_under_anothers_rules_is_not_started() {
+    let mut run = with(json!({"a_b": stdio(&[]), "a.b": stdio(&[]), "A_B": stdio(&[])})).model([]).await;
+    for name in ["a.b", "A_B"] {
+        assert_holds(&format!("{:?}", settled(&mut run, name).await), "Rename it");
+    }
+}
+
+#[tokio::test]
 async fn a_broken_file_is_reported_and_a_folder_in_its_place_is_not() {
     let mut run = Scenario::new().trusted().file(".mcp.json", "{\n\"mcpServers\": [").model([]).await;
     assert_holds(&format!("{:?}", settled(&mut run, ".mcp.json").await), "is not valid JSON");

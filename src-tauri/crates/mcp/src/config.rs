@@ -120,9 +120,7 @@ impl Config {
             }
             findings.notice(name, value);
         }
-        for (name, value) in config.url.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('=')) {
-            findings.notice(name, value);
-        }
+        findings.notice("url", &config.url);
         let mut before = "";
         for Text(argument) in &config.args {
             let (name, value) = argument.split_once('=').unwrap_or((before, argument));

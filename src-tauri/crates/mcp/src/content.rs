@@ -11,6 +11,7 @@ const MOST_IMAGES: usize = 8;
 const CARD_CHARACTERS: usize = 1500;
 /// Beyond this many values, looking for each in the text would be slow.
 const MOST_VALUES_COMPARED: usize = 200;
+const SHORTEST_QUOTE: usize = 20;
 
 pub(crate) async fn output_of(result: &Value, context: &Context) -> Output {
     let (mut parts, mut images) = (Vec::new(), Vec::new());
@@ -109,10 +110,10 @@ fn repeats(structured: &Value, parts: &[String], content: &Value) -> bool {
         return true;
     }
     let (wanted, said) = (leaves(structured), leaves(content));
-    let is_said = |leaf: &&Value| {
-        said.contains(leaf) || leaf.as_str().is_some_and(|leaf| parts.iter().any(|part| part.contains(leaf)))
-    };
-    !said.is_empty() && wanted.len() <= MOST_VALUES_COMPARED && wanted.iter().all(is_said)
+    // A short value, such as `on`, may be in the text by chance.
+    let is_quoted = |leaf: &str| leaf.len() >= SHORTEST_QUOTE && parts.iter().any(|part| part.contains(leaf));
+    let is_said = |leaf: &&Value| said.contains(leaf) || leaf.as_str().is_some_and(is_quoted);
+    (1..=MOST_VALUES_COMPARED).contains(&wanted.len()) && wanted.iter().all(is_said)
 }
 
 fn leaves(value: &Value) -> Vec<&Value> {

@@ -4,6 +4,7 @@
 
 mod catalog;
 mod config;
+mod connection;
 mod content;
 mod elicitation;
 #[cfg(test)]

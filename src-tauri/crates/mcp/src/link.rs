@@ -10,13 +10,13 @@ use belay_tools::Context;
 use parking_lot::Mutex;
 use rmcp::model::{
     ClientConfig, ClientRequest, ElicitRequestParams, ElicitResult, ErrorData, Implementation,
-    ProgressNotificationParam, ProtocolVersion,
+    ProgressNotificationParam, ProtocolVersion, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, PeerRequestOptions, RequestContext};
 use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
 use serde_json::{Map, Value, json};
 use tokio::sync::{Notify, broadcast, mpsc, oneshot};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::elicitation::ask;
@@ -26,6 +26,7 @@ use crate::explain;
 const MOST_ROUNDS: usize = 20;
 const ROUND_PAUSE: Duration = Duration::from_millis(100);
 const CANCEL_WAIT: Duration = Duration::from_millis(500);
+const RESUBSCRIBE_PAUSE: Duration = Duration::from_secs(5);
 const PROGRESS_PAUSE: Duration = Duration::from_millis(50);
 
 pub(crate) enum Fault {
@@ -162,11 +163,32 @@ impl Link {
                 params["requestState"] = state.clone();
             }
             match answers.is_empty() {
-                true => tokio::time::sleep(ROUND_PAUSE).await,
+                true => sleep(ROUND_PAUSE).await,
                 false => params["inputResponses"] = answers.into(),
             }
         }
         Err(Fault::Other(format!("it still asked for more input after {MOST_ROUNDS} rounds")))
+    }
+
+    /// A modern server tells of changes only to those who ask.
+    pub async fn subscribe(&self) {
+        let Some(info) = self.peer.peer_info().filter(|info| !info.protocol_version.has_initialize()) else {
+            return;
+        };
+        let mut lists = SubscriptionFilter::new();
+        (lists.tools_list_changed, lists.prompts_list_changed, lists.resources_list_changed) =
+            (Some(true), Some(true), Some(true));
+        let lists = lists.supported_by(&info.capabilities);
+        while lists != SubscriptionFilter::new()
+            && let Ok(mut subscription) = self.peer.listen(lists.clone()).await
+        {
+            // Something may have changed while nobody listened.
+            self.listener.lists_changed.notify_one();
+            while let Ok(Some(_)) = subscription.next().await {
+                self.listener.lists_changed.notify_one();
+            }
+            sleep(RESUBSCRIBE_PAUSE).await;
+        }
     }
 
     async fn exchange(

@@ -87,14 +87,14 @@ impl Process {
     /// Call it once the server's input is closed. Says how it ended, if it did so by itself, and
     /// the most telling of its last lines.
     pub async fn end(mut self) -> String {
-        let by_itself = timeout(GRACE, self.child.wait()).await;
+        let was_quick = timeout(GRACE, self.child.wait()).await.is_ok();
         drop(self.tether);
-        timeout(LAST_WAIT, self.child.wait()).await.ok();
-        timeout(GRACE, self.reader).await.ok();
-        let mut words = String::new();
-        if let Ok(Ok(status)) = by_itself {
-            words += &format!(" It ended with {status}.");
-        }
+        let status = timeout(LAST_WAIT, self.child.wait()).await.ok().and_then(Result::ok);
+        // On a busy machine, one that is already exiting may outlast the grace. It keeps its code.
+        let by_itself = status.filter(|status| was_quick || (cfg!(unix) && status.code().is_some()));
+        let failed = by_itself.is_some_and(|status| !status.success());
+        timeout(if failed { LAST_WAIT } else { GRACE }, self.reader).await.ok();
+        let mut words = by_itself.map(|status| format!(" It ended with {status}.")).unwrap_or_default();
         let newest_first = self.last_lines.lock();
         let names_error =
             |line: &&String| ["error:", "error ["].iter().any(|word| line.to_lowercase().contains(word));

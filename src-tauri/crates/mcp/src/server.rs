@@ -1,37 +1,31 @@
 //! One server's life: starting, following its lists, failing, restarting and ending.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use belay_protocol::{ServerStatus, ServerView};
 use belay_tools::Context;
-use futures::future::OptionFuture;
 use parking_lot::Mutex;
-use rmcp::model::SubscriptionFilter;
-use rmcp::transport::StreamableHttpClientTransport;
 use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::Surroundings;
 use crate::catalog::Catalog;
-use crate::config::Config;
-use crate::handshake::{Era, Handshake, Running};
-use crate::link::{Fault, Link, Listener};
+use crate::connection::{Connection, Target};
+use crate::link::{Fault, Link};
 use crate::log::Log;
 use crate::oauth::Account;
-use crate::process::Process;
 use crate::sources::Entry;
-use crate::{Surroundings, http};
 
 /// Long enough for `npx` or `uvx` to fetch the server first.
 const START_WAIT: Duration = Duration::from_secs(90);
-const CLOSE_WAIT: Duration = Duration::from_secs(1);
+/// Longer than it takes to close a connection and end its process.
+const ENDING_WAIT: Duration = Duration::from_secs(10);
 const SIGN_IN_WAIT: Duration = Duration::from_secs(900);
 /// Keeps a server that never stops announcing changes from costing much.
 const RELIST_PAUSE: Duration = Duration::from_millis(200);
-const RESUBSCRIBE_PAUSE: Duration = Duration::from_secs(5);
 
 pub(crate) struct Server {
     pub entry: Entry,
@@ -50,23 +44,6 @@ struct State {
     link: Option<Link>,
     /// Outlives the connection, so that a dead server's tools can say why they fail.
     catalog: Arc<Catalog>,
-}
-
-/// What must be wound up, however an attempt ends.
-#[derive(Default)]
-struct Connection {
-    process: Option<Process>,
-    running: Option<Running>,
-}
-
-impl Connection {
-    /// Tells how the process ended.
-    async fn close(&mut self) -> String {
-        if let Some(mut running) = self.running.take() {
-            running.close_with_timeout(CLOSE_WAIT).await.ok();
-        }
-        OptionFuture::from(self.process.take().map(Process::end)).await.unwrap_or_default()
-    }
 }
 
 impl Server {
@@ -176,7 +153,7 @@ impl Server {
             Fault::Closed => {
                 // The exit status is known a moment later.
                 let mut state = self.state.subscribe();
-                timeout(CLOSE_WAIT * 5, state.wait_for(|state| state.link.is_none())).await.ok();
+                timeout(ENDING_WAIT, state.wait_for(|state| state.link.is_none())).await.ok();
                 if let ServerStatus::Failed { reason } = &state.borrow().status {
                     return Err(format!(
                         "The MCP server {} stopped during the call. {reason}",
@@ -225,14 +202,16 @@ impl Server {
         let unset: Vec<_> =
             findings.unset.iter().map(|name| format!("The variable {name} is not set.")).collect();
 
+        let target =
+            Target { entry: &self.entry, config, environment, account: &self.account, log: &self.log };
         let late = |_| Err(Fault::Other(format!("it was not ready in {START_WAIT:?}")));
-        let fault = match timeout(START_WAIT, self.connect(&config, connection)).await.unwrap_or_else(late) {
+        let fault = match timeout(START_WAIT, connection.open(&target)).await.unwrap_or_else(late) {
             Ok((link, catalog)) => {
                 self.publish(&link, catalog, &unset);
                 tokio::select! {
                     () = self.follow(&link, &unset) => {}
                     () = link.listener.closed.cancelled() => {}
-                    Some(()) = OptionFuture::from(connection.process.as_mut().map(Process::exited)) => {}
+                    () = connection.process_exited() => {}
                 }
                 Fault::Closed
             }
@@ -245,61 +224,6 @@ impl Server {
         }
         let hints: String = unset.iter().map(|hint| format!(" {hint}")).collect();
         ServerStatus::Failed { reason: self.log.tidy(&format!("It failed: {fault}.{hints}{ending}")) }
-    }
-
-    /// Some legacy servers die of the probe, and a slow modern one is taken for legacy at first.
-    async fn connect(&self, config: &Config, connection: &mut Connection) -> Result<(Link, Catalog), Fault> {
-        let (over_http, log) = (config.is_http(), self.log.clone());
-        let mut handshake = Handshake { era: Era::Unknown, over_http, log, silent: Arc::default() };
-        loop {
-            let fault = match self.attempt(config, &handshake, connection).await {
-                Err(fault) if !matches!(fault, Fault::SignIn(_)) => fault,
-                settled => return settled,
-            };
-            let silent = handshake.silent.load(Ordering::Relaxed);
-            handshake.era = match (handshake.era, &fault) {
-                (Era::Unknown, Fault::Other(_)) if silent && !over_http => Era::Modern,
-                (Era::Unknown, _) if silent || connection.running.is_none() => Era::Legacy,
-                (Era::Legacy, _) if silent && over_http => Era::Modern,
-                _ => return Err(fault),
-            };
-            connection.close().await;
-        }
-    }
-
-    async fn attempt(
-        &self,
-        config: &Config,
-        handshake: &Handshake,
-        connection: &mut Connection,
-    ) -> Result<(Link, Catalog), Fault> {
-        let listener = Listener::new();
-        let running = if config.is_http() {
-            let settings = http::settings(config).map_err(Fault::Other)?;
-            let plain = http::client(config).await.map_err(Fault::Other)?;
-            match self.account.client(config, &plain).await.map_err(Fault::Other)? {
-                Some(client) => {
-                    handshake
-                        .with(StreamableHttpClientTransport::with_client(client, settings), listener.clone())
-                        .await
-                }
-                None => {
-                    handshake
-                        .with(StreamableHttpClientTransport::with_client(plain, settings), listener.clone())
-                        .await
-                }
-            }
-        } else {
-            let environment = self.surroundings.environment().await;
-            let (process, transport) = Process::spawn(config, &self.entry.folder, environment, &self.log)
-                .map_err(|error| Fault::Other(format!("cannot start {}: {error}", config.command)))?;
-            connection.process = Some(process);
-            handshake.with(transport, listener.clone()).await
-        };
-        let peer = connection.running.insert(running?).peer().clone();
-        let link = Link { server: self.entry.name.clone(), peer, listener };
-        let catalog = Catalog::read(&link).await?;
-        Ok((link, catalog))
     }
 
     /// Reads the lists again whenever the server says that they have changed. Never returns.
@@ -316,7 +240,7 @@ impl Server {
                 sleep(RELIST_PAUSE).await;
             }
         };
-        tokio::join!(relist, subscribe(link));
+        tokio::join!(relist, link.subscribe());
     }
 
     fn publish(&self, link: &Link, catalog: Catalog, unset: &[String]) {
@@ -340,26 +264,5 @@ impl Server {
     fn set(&self, change: impl FnOnce(&mut State)) {
         self.state.send_modify(change);
         self.surroundings.changed();
-    }
-}
-
-/// A modern server tells of changes only to those who ask.
-async fn subscribe(link: &Link) {
-    let Some(info) = link.peer.peer_info().filter(|info| !info.protocol_version.has_initialize()) else {
-        return;
-    };
-    let mut lists = SubscriptionFilter::new();
-    (lists.tools_list_changed, lists.prompts_list_changed, lists.resources_list_changed) =
-        (Some(true), Some(true), Some(true));
-    let lists = lists.supported_by(&info.capabilities);
-    while lists != SubscriptionFilter::new()
-        && let Ok(mut subscription) = link.peer.listen(lists.clone()).await
-    {
-        // Something may have changed while nobody listened.
-        link.listener.lists_changed.notify_one();
-        while let Ok(Some(_)) = subscription.next().await {
-            link.listener.lists_changed.notify_one();
-        }
-        sleep(RESUBSCRIBE_PAUSE).await;
     }
 }

@@ -45,7 +45,9 @@ impl Sources<'_> {
     pub(crate) fn entries(&self) -> Vec<Entry> {
         let mut entries: Vec<Entry> = Vec::new();
         for mut entry in self.strongest_first() {
-            let rival = entries.iter_mut().find(|other| prefix_of(&other.name) == prefix_of(&entry.name));
+            // Rules ignore letter case, so one for `wiki` would also allow the tools of `Wiki`.
+            let prefix = prefix_of(&entry.name);
+            let rival = entries.iter_mut().find(|other| prefix_of(&other.name).eq_ignore_ascii_case(&prefix));
             match rival {
                 None => entries.push(entry),
                 Some(rival) if rival.name != entry.name => {

@@ -164,6 +164,15 @@ impl BoundCall for Call {
     fn call(&self, context: Context) -> BoxFuture<'_, Result<Output, ToolError>> {
         Box::pin(async move {
             let ServerTool { server, definition } = &self.tool;
+            // What was checked and approved is what runs.
+            context.cancel.run_until_cancelled(server.settled()).await.ok_or("Stopped.")?;
+            if !server.catalog().tools.contains(definition) {
+                let name = &definition.name;
+                return Err(format!(
+                    "Not run: its server has just changed or removed {name}. Look it up again."
+                )
+                .into());
+            }
             let params = json!({"name": definition.given["name"], "arguments": self.input});
             let result = server.request("tools/call", params, Some(&context)).await?;
             Ok(output_of(&result, &context).await)
