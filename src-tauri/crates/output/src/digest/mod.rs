@@ -5,6 +5,8 @@
 
 mod findings;
 mod in_order;
+mod layout;
+mod line;
 mod rarity;
 mod table;
 mod telltales;
@@ -12,9 +14,11 @@ mod tokens;
 
 use std::collections::{BTreeMap, HashMap};
 
-use findings::{AFTER, BEFORE, END, Line, START};
-pub use findings::{Findings, part_of};
+pub use findings::Findings;
+use findings::{AFTER, BEFORE, END, START};
 pub use in_order::reads_in_order;
+pub use layout::part_of;
+use line::Line;
 use rarity::Rarity;
 use tokens::{Kind, Tokens};
 

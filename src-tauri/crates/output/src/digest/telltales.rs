@@ -66,7 +66,9 @@ pub fn telltales<'a>(line: &'a str, tokens: &'a [Token]) -> impl Iterator<Item =
             let text = &line[token.start..token.end];
             let piece = || {
                 let ending = TYPE_ENDINGS.into_iter().find(|ending| text.ends_with(ending));
-                ending.or_else(|| PIECES.into_iter().find(|piece| !is_ascii && text.contains(piece)))
+                let piece =
+                    ending.or_else(|| PIECES.into_iter().find(|piece| !is_ascii && text.contains(piece)));
+                piece.or_else(|| has_failed_dot(text).then_some(".F"))
             };
             let (weight, hash) = match WEIGHTS.get(token.hash) {
                 Some(entry) => (entry.value, token.hash),
@@ -83,6 +85,11 @@ pub fn telltales<'a>(line: &'a str, tokens: &'a [Token]) -> impl Iterator<Item =
             (!is_denied(line, tokens, index)).then_some(Telltale { weight, key, start: token.start })
         },
     )
+}
+
+/// Many test runners print a character for each test: a dot if it passed, `F` or `E` if not.
+fn has_failed_dot(text: &str) -> bool {
+    text.bytes().all(|byte| b".FEsSxX".contains(&byte)) && text.contains("..") && text.contains(['F', 'E'])
 }
 
 /// As in `0 failed`, `no errors` and `"error": null`.

@@ -138,7 +138,7 @@ fn output_that_is_read_in_order_gets_a_first_page() {
         json.replace(['\n', ' '], ""),
         many(|n| format!("src/a.rs:{n}:    let error = {n};\n")),
         many(|n| format!("def f{n}(x):\n    return x + {n}\n\n")),
-        include_str!("../digest/findings.rs").repeat(4),
+        include_str!("../digest/findings.rs").repeat(12),
     ];
     for text in in_order {
         let captured = capture(&text, LIMIT);
@@ -181,4 +181,9 @@ fn the_card_of_a_short_output_has_its_errors_and_its_end() {
 #[test]
 fn the_failure_is_found_in_harder_made_up_logs() {
     check_found(made_up::logs(include_str!("logs/made_up_harder.txt"), log_lines()), 18);
+}
+
+#[test]
+fn the_failure_is_found_in_a_third_set_of_made_up_logs() {
+    check_found(made_up::logs(include_str!("logs/made_up_later.txt"), log_lines()), 23);
 }
