@@ -4,8 +4,8 @@
 
 use belay_protocol::message::{Block, Content, Message, ToolCall};
 
+use crate::deferral;
 use crate::failure::Complaint;
-use crate::{ErrorKind, deferral};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Concessions {
@@ -29,7 +29,7 @@ impl Concessions {
         messages: &[Message],
         defers: bool,
     ) -> Option<&'static str> {
-        if !matches!(complaint.kind(), ErrorKind::Rejected | ErrorKind::Server | ErrorKind::Setup) {
+        if !complaint.may_blame_the_request() {
             return None;
         }
         if defers && complaint.mentions(deferral::COMPLAINTS) {

@@ -1,7 +1,6 @@
 //! Everything that a client needs, settled.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use belay_protocol::{Api, ModelChoice};
@@ -9,6 +8,7 @@ use reqwest::Url;
 
 use crate::catalog::{self, Server};
 use crate::credentials::KeySource;
+use crate::http::is_loopback;
 use crate::{ModelInfo, ModelSettings};
 
 /// Made by [`crate::Providers`]. It holds secrets, so it cannot be printed.
@@ -117,9 +117,4 @@ impl Config {
             images: known.images.unwrap_or(true),
         }
     }
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

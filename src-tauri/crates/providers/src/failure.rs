@@ -122,6 +122,16 @@ impl Complaint {
         phrases.iter().any(|phrase| self.words.contains(phrase))
     }
 
+    /// Local servers refuse a request with 500. Any other passing fault says nothing of the request,
+    /// though it may name a model that has `thinking` or `image` in its id.
+    pub fn may_blame_the_request(&self) -> bool {
+        match self.kind() {
+            ErrorKind::Rejected | ErrorKind::Setup => true,
+            ErrorKind::Server => matches!(self.status, None | Some(500)) && !self.mentions(&["overloaded"]),
+            _ => false,
+        }
+    }
+
     /// The model's context, if an overflow gave it away.
     pub fn context(&self) -> Option<u64> {
         self.context.filter(|_| self.kind() == ErrorKind::Overflow)

@@ -1,10 +1,9 @@
 //! How every HTTP client of Belay's is built.
 
 use std::error::Error;
+use std::net::IpAddr;
 
-use reqwest::{Client, ClientBuilder, redirect};
-
-pub use crate::config::is_loopback;
+use reqwest::{Client, ClientBuilder, Url, redirect};
 
 pub fn builder() -> ClientBuilder {
     // This fails only if another part of the program has installed it already.
@@ -28,4 +27,9 @@ pub async fn build(builder: ClientBuilder, uses_tls: bool) -> Result<Client, Str
 
 pub fn root_cause(error: &dyn Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -9,8 +9,8 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{self, Preset};
-use crate::config::is_loopback;
 use crate::credentials::KeySource;
+use crate::http::is_loopback;
 use crate::{Config, ModelSettings, ProviderError, Retries};
 
 pub type Environment = BTreeMap<OsString, OsString>;

@@ -205,6 +205,16 @@ async fn refused_thinking_is_left_out_for_good() {
 }
 
 #[tokio::test]
+async fn a_passing_fault_that_names_a_thinking_model_costs_no_thinking() {
+    let busy = http_error(503, error("", "No instance of model-thinking is available"), &[]);
+    let first = reply().think("hm", "old-sig").call("Read", json!({}));
+    let mut talk = Talk::new(Api::Anthropic, [first, busy, say("ok")]).await;
+    talk.ask().await.unwrap();
+    talk.go_on().await.unwrap();
+    assert!(talk.last_body().to_string().contains("old-sig"));
+}
+
+#[tokio::test]
 async fn a_refused_image_does_not_block_the_conversation() {
     for api in APIS {
         let refusal = http_error(400, error("", "Could not process image"), &[]);

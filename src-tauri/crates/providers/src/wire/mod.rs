@@ -18,6 +18,8 @@ use crate::failure::Failure;
 use crate::history::History;
 use crate::{Config, ModelInfo, Stop};
 
+const FILTERED: &str = "The provider's content filter stopped the reply.";
+
 pub struct Request<'a> {
     pub config: &'a Config,
     pub model: ModelInfo,

@@ -4,7 +4,7 @@ use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::history::as_object;
 use crate::json_end::JsonEnd;
-use crate::wire::{Decoder, count, json_text, list, parse, text};
+use crate::wire::{Decoder, FILTERED, count, json_text, list, parse, text};
 use crate::{Stop, Usage};
 
 #[derive(Default)]
@@ -52,9 +52,7 @@ impl Decoder for Stream {
         self.stop = match text(&choice["finish_reason"]) {
             "" => self.stop.take(),
             "length" => Some(Stop::MaxTokens),
-            "content_filter" => {
-                Some(Stop::Refusal("The provider's content filter stopped the reply.".into()))
-            }
+            "content_filter" => Some(Stop::Refusal(FILTERED.into())),
             reason @ ("error" | "abort" | "insufficient_system_resource") => {
                 return Err(Failure::Broken(format!("the server gave up with `{reason}`")));
             }

@@ -3,7 +3,7 @@ use serde_json::Value;
 use crate::deferral::SEARCH_TOOL;
 use crate::draft::Draft;
 use crate::failure::Failure;
-use crate::wire::{Decoder, count, json_text, list, text};
+use crate::wire::{Decoder, FILTERED, count, json_text, list, text};
 use crate::{Stop, Usage};
 
 pub struct Stream {
@@ -129,9 +129,7 @@ impl Stream {
         let at_limit = Some(output) == self.output_limit || input.saturating_add(output) == self.context;
         match (self.refusal.take(), text(&response["incomplete_details"]["reason"])) {
             (Some(refusal), _) => Stop::Refusal(refusal),
-            (None, "content_filter") => {
-                Stop::Refusal("The provider's content filter stopped the reply.".into())
-            }
+            (None, "content_filter") => Stop::Refusal(FILTERED.into()),
             (None, _) if at_limit || ending == "incomplete" || response["status"] == "incomplete" => {
                 Stop::MaxTokens
             }
