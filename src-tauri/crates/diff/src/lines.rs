@@ -7,6 +7,8 @@ use belay_text::{Encoding, UTF_8, is_binary, line_length};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline, group_diff_ops};
 
 const CONTEXT_LINES: usize = 3;
+/// So few lines are quick to compare, and their diff should not depend on how busy the machine is.
+const ALWAYS_EXACT_LINES: usize = 2000;
 const COUNT_DEADLINE: Duration = Duration::from_millis(200);
 const HUNK_DEADLINE: Duration = Duration::from_secs(3);
 
@@ -30,9 +32,15 @@ pub struct Hunks {
 }
 
 pub fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Hunks {
-    let deadline = Instant::now() + HUNK_DEADLINE;
-    let operations = capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline));
-    Hunks { rough: Instant::now() >= deadline, hunks: group_diff_ops(operations, CONTEXT_LINES) }
+    let (operations, rough) = compare(old, new, HUNK_DEADLINE);
+    Hunks { rough, hunks: group_diff_ops(operations, CONTEXT_LINES) }
+}
+
+/// Also says whether the time ran out.
+fn compare(old: &[&[u8]], new: &[&[u8]], time: Duration) -> (Vec<DiffOp>, bool) {
+    let deadline = (old.len() + new.len() > ALWAYS_EXACT_LINES).then(|| Instant::now() + time);
+    let operations = capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
+    (operations, deadline.is_some_and(|deadline| Instant::now() >= deadline))
 }
 
 /// `None` if either version is binary.
@@ -41,8 +49,7 @@ pub fn count_lines(before: &[u8], after: &[u8]) -> Option<LineCounts> {
         return None;
     }
     let (old, new) = (split(before), split(after));
-    let deadline = Instant::now() + COUNT_DEADLINE;
-    let operations = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let (operations, _) = compare(&old, &new, COUNT_DEADLINE);
     let equal = operations.iter().filter(|operation| operation.tag() == DiffTag::Equal);
     let kept: usize = equal.map(|operation| operation.old_range().len()).sum();
     Some(LineCounts { added: (new.len() - kept) as u32, removed: (old.len() - kept) as u32 })
