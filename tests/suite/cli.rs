@@ -1,5 +1,6 @@
 //! The `belay` program.
 
+use belay_protocol::{Event, Mode};
 use belay_scripted::{Gate, ScriptedModel, http_error, say};
 use belay_tests::*;
 use serde_json::{Value, json};
@@ -188,4 +189,49 @@ async fn doctor_gives_the_cure_for_each_fault() {
         assert_holds(&doctor.out, part);
     }
     assert_holds(&printed(scratch.belay(&["completions", "bash"])).await.out, "--mcp-config");
+}
+
+#[tokio::test]
+async fn run_plays_its_turn_after_a_slash_command_has_changed_a_file() {
+    let scratch = Scratch::default();
+    scratch.write(".claude/commands/x.md", "Made !`touch first`");
+    let model = ScriptedModel::start([say("Done.")]).await;
+    let run = printed(scratch.belay_run(&model, &["--mode", "bypass", "/x"])).await;
+    assert_eq!((run.code, run.out.as_str()), (Some(0), "Done.\n"), "{}", run.err);
+    assert!(scratch.exists("first"));
+}
+
+#[tokio::test]
+async fn an_open_conversation_takes_in_the_work_of_another_process_but_not_its_mode() {
+    let script =
+        [say("One.").input_tokens(1), say("Two.").input_tokens(20), bash("touch made"), say("Fine.")];
+    let mut run = Scenario::new().model(script).await;
+    run.play().await;
+    printed(run.files().belay_run(&run.model, &["--continue", "--mode", "bypass", "more"])).await;
+
+    run.send("go on").await;
+    let mode_after_reply = |event| match event {
+        Event::Conversation { conversation } if conversation.meter.input > 21 => Some(conversation.mode),
+        _ => None,
+    };
+    assert_eq!(run.until(mode_after_reply).await, Mode::Ask);
+    run.until_asked().await;
+    assert!(!run.files().exists("made"));
+}
+
+#[tokio::test]
+async fn reading_a_transcript_of_another_folder_starts_nothing_there() {
+    let mut run = Scenario::new().file("../other/a.txt", "").model([say("One."), say("Two.")]).await;
+    let mut elsewhere = run.files().belay_run(&run.model, &["hello"]);
+    elsewhere.current_dir(run.files().root.join("other"));
+    printed(elsewhere).await;
+    let other = ask!(run, ReadTranscript { conversation: run.conversation + 1, before: None }).conversation;
+
+    run.send("go").await;
+    run.until(|event| match event {
+        Event::Project { project } if project.path == other.project => panic!("it is being followed"),
+        Event::Conversation { conversation } => (conversation.meter.input > 0).then_some(()),
+        _ => None,
+    })
+    .await;
 }

@@ -1,5 +1,6 @@
 //! Long work on a small context: compaction, the meter, the inspector and a model that is stuck.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_protocol::*;
 use belay_scripted::{http_error, say};
 use belay_tests::*;
@@ -105,4 +106,43 @@ async fn a_model_that_repeats_one_failing_call_is_told_and_then_stopped() {
         [2, 3].map(|request| run.results(request)[0].text.contains("same failing call")),
         [false, true]
     );
+}
+
+#[tokio::test]
+async fn what_was_attached_to_the_newest_message_outlasts_a_compaction() {
+    let attachment =
+        |name: &str, bytes: &[u8]| Attachment { name: name.into(), base64: BASE64_STANDARD.encode(bytes) };
+    let script = [say("Full.").input_tokens(17_000), say("MARK-summary"), say("Seen."), say("Again.")];
+    let mut run = small_model().model(script).await;
+    run.play().await;
+    let files = vec![
+        attachment("icon.png", include_bytes!("../../icons/32x32.png")),
+        attachment("a.txt", b"MARK-file"),
+    ];
+    ask!(
+        run,
+        Send {
+            conversation: run.conversation,
+            text: "look".into(),
+            replacing: None,
+            attachments: Some(files)
+        }
+    );
+    run.finish().await;
+    run.restart().await;
+    for request in &run.play().await.model.requests()[2..] {
+        let first = request.messages()[0].to_string();
+        ["MARK-summary", "MARK-file", "image/png"].iter().for_each(|kept| assert_holds(&first, kept));
+    }
+}
+
+#[tokio::test]
+async fn going_back_from_a_full_context_compacts_nothing() {
+    let mut run =
+        small_model().model([say("MARK-first"), say("Full.").input_tokens(17_000), say("Done.")]).await;
+    let replacing = Some(run.play().await.play().await.entries().await[2].id);
+    ask!(run, Send { conversation: run.conversation, text: "instead".into(), replacing, attachments: None });
+    run.finish().await;
+    assert_eq!(run.model.requests()[2].user_text().lines().last(), Some("instead"));
+    assert!(!format!("{:?}", run.entries().await).contains("Compacted"));
 }

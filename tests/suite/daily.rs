@@ -151,3 +151,39 @@ async fn a_file_opens_in_the_chosen_editor_with_its_name_as_text() {
     ask!(run, OpenInEditor { project: run.project.clone(), path: name.into(), line: Some(7) });
     assert_eq!(tokio::fs::read_to_string(pipe).await.unwrap(), format!("{}/{name}:7", run.project));
 }
+
+#[tokio::test]
+async fn a_file_named_with_an_at_sign_is_attached_if_the_model_could_read_it() {
+    let scenario =
+        Scenario::new().file("src/a.txt", "MARK-a").file("b.txt", "MARK-b").file(".env", "A=MARK-env");
+    let mut run = scenario.model([say("Seen.")]).await;
+    let typed = "Is @src/a.txt，like @b.txt? Ask @ann about @.env";
+    run.send(typed).await;
+    run.finish().await;
+    let sent = run.model.requests()[0].user_text();
+    assert_holds(&sent, &format!("{typed}\n\n[src/a.txt]\n1|MARK-a"));
+    assert!(sent.contains("MARK-b") && !sent.contains("MARK-env") && !sent.contains("[ann"), "{sent}");
+    assert!(matches!(&run.entries().await[0].body, EntryBody::User { text, .. } if text == typed));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_turn_that_is_over_is_never_announced_as_at_work_again() {
+    const TURNS: usize = 30;
+    let mut run = Scenario::new().model(std::iter::repeat_with(|| say("Done.")).take(TURNS)).await;
+    let (service, conversation) = (run.service.clone(), run.conversation);
+    let announcing = tokio::spawn(async move {
+        loop {
+            service.handle(Request::Unqueue { conversation }).await.unwrap();
+            tokio::task::yield_now().await;
+        }
+    });
+    for turn in 1..=TURNS {
+        run.send("go").await;
+        for activity in [Activity::Working, Activity::Idle] {
+            let is_reached = |event| matches!(event, Event::Conversation { conversation } if conversation.activity == activity);
+            run.until(|event| is_reached(event).then_some(())).await;
+        }
+        assert_eq!(run.model.requests().len(), turn);
+    }
+    announcing.abort();
+}

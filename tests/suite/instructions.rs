@@ -1,7 +1,7 @@
 //! `AGENTS.md`, `CLAUDE.md` and their kin.
 
 use belay_protocol::EntryBody;
-use belay_scripted::say;
+use belay_scripted::{ScriptedModel, say};
 use belay_tests::*;
 
 use crate::assert_holds;
@@ -79,4 +79,50 @@ async fn deeper_files_and_path_rules_arrive_with_the_first_read_there() {
     assert!(!run.model.requests()[0].system().contains("MARK"));
     ["MARK-deep", "MARK-rule"].iter().for_each(|mark| assert_holds(&run.results(1)[0].text, mark));
     assert!(!run.results(2)[0].text.contains("MARK"));
+}
+
+/// The first request's system prompt, from a run in `folder`.
+async fn system_prompt_in(scratch: &Scratch, folder: &str) -> String {
+    let model = ScriptedModel::start([say("Hello.")]).await;
+    scratch.belay_run(&model, &["hi"]).current_dir(scratch.project.join(folder)).output().await.unwrap();
+    model.requests()[0].system()
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn the_top_of_a_repository_cannot_pull_in_more_than_its_folders_can() {
+    let scratch = Scratch::default();
+    scratch.write(".git/HEAD", "ref: refs/heads/main");
+    scratch.write("CLAUDE.md", "@docs/style.md @~/notes.md @.env");
+    scratch.write("docs/style.md", "Short lines.");
+    [".env", "app/a.txt", "../home/notes.md", "../home/linked.md"]
+        .iter()
+        .for_each(|name| scratch.write(name, "MARK"));
+    std::os::unix::fs::symlink("../home/linked.md", scratch.project.join("AGENTS.md")).unwrap();
+    let prompt = system_prompt_in(&scratch, "app").await;
+    assert!(prompt.contains("Short lines.") && !prompt.contains("MARK"), "{prompt}");
+}
+
+#[tokio::test]
+async fn a_home_that_is_a_repository_does_not_belong_to_a_project_inside_it() {
+    let scratch = Scratch::default();
+    scratch.write("../home/.git/HEAD", "ref: refs/heads/main");
+    scratch.write("../home/.claude/CLAUDE.md", "My own.");
+    scratch.write("../home/notes.md", "MARK");
+    scratch.write("../home/app/CLAUDE.md", "@~/notes.md");
+    let prompt = system_prompt_in(&scratch, "../home/app").await;
+    assert!(prompt.contains("My own.") && !prompt.contains("MARK"), "{prompt}");
+}
+
+#[tokio::test]
+async fn the_paths_of_a_rule_are_read_as_people_write_them() {
+    for paths in
+        [" **/*.{sql,db}", " docs/**, my api/*.sql", "\n  - **/*.sql\n  - 'x'", " [x, \"my api/**\"]"]
+    {
+        let rule = format!("---\npaths:{paths}\n---\nMARK-rule");
+        let scenario = Scenario::new().file(".claude/rules/sql.md", rule).file("my api/a.sql", "select 1");
+        let mut run = scenario.model([read("my api/a.sql"), say("Done.")]).await;
+        assert!(!run.play().await.model.requests()[0].system().contains("MARK"), "{paths}");
+        assert!(run.results(1)[0].text.contains("MARK-rule"), "{paths}");
+    }
 }

@@ -185,3 +185,34 @@ async fn the_end_of_a_job_is_told_without_polling() {
     run.play().await;
     assert_holds(&run.model.requests()[2].user_text(), "job-1");
 }
+
+#[tokio::test]
+async fn a_question_stays_open_through_a_change_of_rules_that_does_not_concern_it() {
+    let mut run = Scenario::new().model([bash("touch made"), say("Done.")]).await;
+    run.send("go").await;
+    let (call, _) = run.until_asked().await;
+    let (project, rule) = (run.project.clone(), "Bash(curl *)".to_owned());
+    ask!(run, AddRule { project, file: RuleFile::User, verdict: Verdict::Deny, rule });
+    run.answer(call, Answer::Once).await;
+    run.finish().await;
+    assert!(run.files().exists("made"));
+}
+
+#[tokio::test]
+async fn a_call_that_is_tried_alone_is_listed_only_once_it_has_changed_a_file() {
+    let mut run = Scenario::new().file("a.txt", "one").model([]).await;
+    let edit = json!({"file_path": "a.txt", "old_string": "one", "new_string": "two"});
+    let mut tried = Vec::new();
+    for (tool, input) in [("Read", json!({"file_path": "a.txt"})), ("Edit", edit)] {
+        let (project, tool, input) = (run.project.clone(), tool.to_owned(), input.to_string());
+        run.conversation = ask!(run, RunTool { project, mode: Mode::Edits, tool, input }).conversation;
+        run.finish().await;
+        tried.push(run.conversation);
+    }
+    let listed = ask!(run, OpenProject { folder: run.project.clone() }).conversations;
+    assert_eq!(Vec::from_iter(listed.iter().map(|each| each.id)), [tried[1]]);
+
+    run.restart().await;
+    let read = |conversation| run.service.handle(Request::ReadTranscript { conversation, before: None });
+    assert!(read(tried[0]).await.is_err() && read(tried[1]).await.is_ok());
+}

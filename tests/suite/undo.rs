@@ -91,3 +91,12 @@ async fn deleting_a_conversation_removes_its_outputs() {
     assert_eq!(ask!(run, StorageUse {}).output_bytes, 0);
     assert!(ask!(run, OpenProject { folder: run.project.clone() }).conversations.is_empty());
 }
+
+#[tokio::test]
+async fn an_undo_does_not_hide_the_persons_own_edit_from_the_model() {
+    let script = [read("mine.txt").write("b.txt", "new"), say("Done."), say("Noted.")];
+    let mut run = Scenario::new().mode(Mode::Edits).file("mine.txt", "one").model(script).await;
+    run.play().await.files().write("mine.txt", "edited");
+    undo(&run, UndoScope::Call { call: run.outcomes().await[1].0 }).await;
+    assert_holds(&run.play().await.model.requests()[2].user_text(), "mine.txt");
+}

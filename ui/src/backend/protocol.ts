@@ -83,7 +83,11 @@ queued: Array<Queued>,
 /**
  * The call that this is the subagent of. It belongs in that card, and in no list.
  */
-parent: EntryId | null, };
+parent: EntryId | null, 
+/**
+ * It holds only calls that were tried without a model, and they changed no file. It is in no list.
+ */
+trial: boolean, };
 
 /**
  * The body of an expanded card. It is small; the side panel pages the rest.
@@ -278,7 +282,7 @@ export type EvalTask = { name: string, prompt: string, split: EvalSplit,
  */
 tools: Array<string>, 
 /**
- * Changes with the task's file and its starting folder.
+ * Changes with the task's file, its starting folder and, if it runs commands, the suite's checks.
  */
 fingerprint: string, };
 
@@ -438,7 +442,7 @@ export type NumberedEvent = {
 /**
  * Counts from 1 in each process.
  */
-number: number, } & ({ "type": "entry", entry: Entry, } | { "type": "append", entry: EntryId, text: string, } | { "type": "retract", entries: Array<EntryId>, } | { "type": "terminal_data", call: EntryId, data: string, } | { "type": "conversation", conversation: Conversation, } | { "type": "branched", conversation: number, } | { "type": "jobs", conversation: number, jobs: Array<Job>, } | { "type": "project", project: Project, } | { "type": "servers", project: string, servers: Array<ServerView>, } | { "type": "eval", project: string, progress: EvalProgress | null, } | { "type": "missed" } | { "type": "quit_asked", running: Array<string>, });
+number: number, } & ({ "type": "entry", entry: Entry, } | { "type": "append", entry: EntryId, text: string, } | { "type": "retract", entries: Array<EntryId>, } | { "type": "terminal_data", call: EntryId, data: string, } | { "type": "conversation", conversation: Conversation, } | { "type": "branched", conversation: number, } | { "type": "jobs", conversation: number, jobs: Array<Job>, } | { "type": "project", project: Project, } | { "type": "servers", project: string, servers: Array<ServerView>, } | { "type": "eval", project: string, progress: EvalProgress | null, } | { "type": "quit_asked", running: Array<string>, });
 
 export type OpenedProject = { project: Project, 
 /**

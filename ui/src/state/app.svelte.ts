@@ -223,7 +223,7 @@ class App {
   }
 
   #list(conversation: Conversation): void {
-    if (conversation.parent) return;
+    if (conversation.parent || conversation.trial) return;
     const others = this.conversations.filter(({ id }) => id !== conversation.id);
     this.conversations = [conversation, ...others].sort((a, b) => b.updated - a.updated);
   }
@@ -244,9 +244,6 @@ class App {
     this.attention.apply(event);
     if (event.type === 'quit_asked') {
       view.confirm({ ...t.quitting, commands: event.running, confirm: () => perform({ type: 'quit' }) });
-    } else if (event.type === 'missed') {
-      if (this.project) void this.openFolder(this.project.path);
-      for (const transcript of transcripts) void transcript?.load();
     }
   }
 }

@@ -4,7 +4,17 @@ import { Attention } from './attention.svelte';
 
 function conversation(type: 'idle' | 'working' | 'asking', more: Partial<Conversation> = {}): NumberedEvent {
   const meter = { context_used: 0, context_limit: 0, input: 0, cached: 0, output: 0, dollars: null };
-  const usual = { id: 1, project: '/p', title: '', updated: 0, meter, tasks: [], queued: [], parent: null };
+  const usual = {
+    id: 1,
+    project: '/p',
+    title: '',
+    updated: 0,
+    meter,
+    tasks: [],
+    queued: [],
+    parent: null,
+    trial: false,
+  };
   return { number: 1, type: 'conversation', conversation: { ...usual, mode: 'ask', activity: { type }, ...more } };
 }
 

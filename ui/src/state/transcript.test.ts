@@ -12,6 +12,7 @@ const conversation: Conversation = {
   tasks: [],
   queued: [],
   parent: null,
+  trial: false,
   meter: { context_used: 0, context_limit: 0, input: 0, cached: 0, output: 0, dollars: null },
 };
 

@@ -1,6 +1,5 @@
 //! The sole right to add to a conversation, across threads and processes.
 
-use std::fs::{File, TryLockError};
 use std::sync::Arc;
 
 use belay_protocol::{Activity, EntryId, Error, ErrorCode, Event, UndoReport};
@@ -11,18 +10,18 @@ use tokio_util::sync::CancellationToken;
 
 use crate::history::History;
 use crate::session::title_from;
-use crate::{Session, notes, transcript};
+use crate::{FileLock, Session, notes, transcript};
 
 pub struct Claim {
     pub(crate) session: Arc<Session>,
     pub(crate) history: OwnedMutexGuard<History>,
     pub(crate) cancel: CancellationToken,
-    _lock: Lock,
+    _lock: FileLock,
 }
 
 pub struct UserMessage {
     pub text: String,
-    /// What the model gets in place of `text`, which named a slash command.
+    /// What the model gets in place of `text`, which named a slash command or a file.
     pub sent: Option<String>,
     pub attached: Vec<Attached>,
     /// Rules that hold as allowed for this turn.
@@ -37,54 +36,25 @@ impl UserMessage {
     }
 }
 
-struct Lock(File);
-
-impl Drop for Lock {
-    /// Closing is not enough: a child process being started holds a copy of the file for a moment.
-    fn drop(&mut self) {
-        self.0.unlock().ok();
-    }
-}
-
-/// The child of a killed Belay may hold its lock for the same moment.
-fn try_lock_patiently(file: &File) -> Result<(), TryLockError> {
-    for _ in 0..50 {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(10)),
-            locked => return locked,
-        }
-    }
-    file.try_lock()
-}
-
 impl Session {
     pub fn claim(self: &Arc<Self>) -> Result<Claim, Error> {
-        let busy = |message| Error::new(ErrorCode::Busy, message);
+        let busy = || Error::new(ErrorCode::Busy, "This conversation is at work. Wait for it, or stop it.");
         let history = self.history.clone().try_lock_owned().ok().filter(|_| !self.is_at_work());
-        let mut history =
-            history.ok_or_else(|| busy("This conversation is at work. Wait for it, or stop it."))?;
+        let mut history = history.ok_or_else(busy)?;
+        let lock = FileLock::take(
+            &self.shared.locks.join(self.id.to_string()),
+            "Another Belay is at work on this conversation. Wait for it, or stop it.",
+        )?;
 
-        let unlockable = |error| {
-            Error::new(ErrorCode::Storage, format!("Belay cannot write to its data folder: {error}."))
-        };
-        let lock = File::create(self.shared.locks.join(self.id.to_string())).map_err(unlockable)?;
-        try_lock_patiently(&lock).map_err(|error| match error {
-            TryLockError::WouldBlock => {
-                busy("Another Belay is at work on this conversation. Wait for it, or stop it.")
-            }
-            TryLockError::Error(error) => unlockable(error),
-        })?;
-
-        let stored = self.shared.store.conversation(self.id)?;
-        let moved = history.head.is_some() && history.head != stored.head;
-        history.move_to(&self.shared.store, stored.head)?;
-        *self.stored.lock() = stored;
+        let head = self.refresh()?;
+        let moved = history.head.is_some() && history.head != head;
+        history.move_to(&self.shared.store, head)?;
         if moved {
             self.shared.feed.emit(Event::Branched { conversation: self.id });
         }
         let cancel = CancellationToken::new();
         *self.cancel.lock() = cancel.clone();
-        Ok(Claim { session: self.clone(), history, cancel, _lock: Lock(lock) })
+        Ok(Claim { session: self.clone(), history, cancel, _lock: lock })
     }
 }
 
@@ -102,7 +72,7 @@ impl Claim {
             let (parent, kept) = self.user_message(replaced)?;
             attached.splice(..0, kept);
             self.history.move_to(&session.shared.store, parent)?;
-            session.update(notes::forget_told)?;
+            self.start_afresh()?;
         }
         let title = title_from(&text);
         let notes = notes::gather(&session, &self.history, &[])?;
@@ -114,7 +84,7 @@ impl Claim {
             self.add(Record::User { text, sent, attached, notes })?;
         }
         session.granted_for_turn.lock().extend(granted);
-        *session.stored.lock() = session.shared.store.conversation(session.id)?;
+        session.refresh()?;
         session.update(|state| {
             if state.title.is_empty() {
                 state.title = title;
@@ -122,10 +92,11 @@ impl Claim {
         })
     }
 
-    pub fn switch_branch(self, to: EntryId) -> Result<(), Error> {
+    pub fn switch_branch(mut self, to: EntryId) -> Result<(), Error> {
         self.user_message(to)?;
         self.session.shared.store.switch_branch(self.session.id, to.message)?;
-        self.session.update(notes::forget_told)?;
+        self.history.move_to(&self.session.shared.store, self.session.refresh()?)?;
+        self.start_afresh()?;
         self.session.shared.feed.emit(Event::Branched { conversation: self.session.id });
         Ok(())
     }
@@ -133,9 +104,7 @@ impl Claim {
     /// Shows an undo in the transcript, and tells the model of it.
     pub fn record_undo(&mut self, report: UndoReport) -> Result<(), Error> {
         let names = notes::some_of(&report.undone, report.undone.len());
-        self.add(Record::Undone { report, note: format!("The user undid changes to these files: {names}") })?;
-        self.history.knowledge.files.newly_changed();
-        Ok(())
+        self.add(Record::Undone { report, note: format!("The user undid changes to these files: {names}") })
     }
 
     pub fn awaits_reply(&self) -> bool {

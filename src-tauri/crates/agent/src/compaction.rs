@@ -10,6 +10,7 @@ use belay_text::{Limit, estimate_tokens, shorten};
 
 use crate::Claim;
 use crate::history::calls_of;
+use crate::streaming::retrying;
 use crate::turn::model_error;
 
 const SUMMARISER: &str = "\
@@ -32,7 +33,7 @@ impl Claim {
             .iter()
             .rev()
             .take_while(|message| !matches!(message, Message::Assistant(_)));
-        let added: usize = since_reply.flat_map(pieces).map(|(_, text)| estimate_tokens(text)).sum();
+        let added = tokens_in(since_reply);
         self.history.can_shrink() && (counted + added as u64) * 100 > client.model().context * FULL_PERCENT
     }
 
@@ -45,23 +46,32 @@ impl Claim {
             return Ok(());
         };
         let summary = [summary?, self.kept_words(client.model().context as usize)?].join("\n\n");
-        let opening = self.session.shared.store.opening(self.session.id)?;
-        let fixed = opening.map(|opening| format!("{}{}", opening.system, serde_json::json!(opening.tools)));
-        let used = (estimate_tokens(&fixed.unwrap_or_default()) + estimate_tokens(&summary)) as u64;
         self.add(Record::Compacted { summary })?;
-        self.session.update(|state| {
-            state.meter.context_used = used;
-            crate::notes::forget_told(state);
-        })?;
+        self.start_afresh()?;
         self.session.set_activity(Activity::Working);
         Ok(())
     }
 
+    /// After a compaction or on another branch, the provider's last count no longer holds, and what the
+    /// model was told of permissions and servers may be gone.
+    pub(crate) fn start_afresh(&self) -> Result<(), Error> {
+        let opening = self.session.shared.store.opening(self.session.id)?;
+        let fixed = opening.map(|opening| format!("{}{}", opening.system, serde_json::json!(opening.tools)));
+        let used = estimate_tokens(&fixed.unwrap_or_default()) + tokens_in(self.history.messages.iter());
+        self.session.update(|state| {
+            state.meter.context_used = used as u64;
+            state.told = "unknown".to_owned();
+            state.announced.clear();
+        })
+    }
+
     async fn summarise(&self, client: &Client) -> Result<String, Error> {
         let mut tokens = MOST_TRANSCRIPT_TOKENS.min(client.model().context as usize / 2);
+        let mut show_waiting =
+            |event| self.session.set_activity(retrying(&event).unwrap_or(Activity::Compacting));
         let reply = loop {
             let text = transcript(&self.history.messages, Limit { tokens, ..Limit::NONE });
-            let messages = &[Message::User { content: vec![Content::Text { text: text.clone() }] }];
+            let messages = &[Message::user(text.clone())];
             let prompt = Prompt {
                 system: SUMMARISER,
                 tools: &[],
@@ -69,7 +79,7 @@ impl Claim {
                 messages,
                 cache_key: "belay-summary",
             };
-            match client.stream(prompt, &mut |_| {}).await {
+            match client.stream(prompt, &mut show_waiting).await {
                 Err(error) if error.kind == ErrorKind::Overflow && tokens > 1000 => {
                     tokens = estimate_tokens(&text) / 2
                 }
@@ -77,9 +87,7 @@ impl Claim {
             }
         };
         self.count(client, reply.usage)?;
-        let message = Message::Assistant(reply.message);
-        let said = pieces(&message).into_iter().filter(|(label, _)| *label == "Agent");
-        let summary: String = said.map(|(_, text)| text).collect();
+        let summary = reply.message.text();
         if summary.trim().is_empty() {
             return Err(model_error("The model wrote no summary, so nothing was compacted. Try again."));
         }
@@ -88,14 +96,19 @@ impl Claim {
             .to_owned())
     }
 
-    /// The person's messages, the open tasks and the saved outputs.
+    /// The person's messages, with the files that the model has yet to see, the open tasks and the saved
+    /// outputs.
     fn kept_words(&self, context_tokens: usize) -> Result<String, Error> {
         let (store, id) = (&self.session.shared.store, self.session.id);
-        let (mut asked, mut outputs) = (Vec::new(), Vec::new());
+        let (mut asked, mut unseen, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for message in store.branch(id, self.history.head, usize::MAX)? {
             match message.record {
-                Record::User { text, sent, .. } => asked.push(sent.unwrap_or(text)),
+                Record::User { text, sent, attached, .. } => {
+                    asked.push(sent.unwrap_or(text));
+                    unseen.extend(attached.iter().filter_map(|file| file.content.text()).map(String::from));
+                }
                 Record::Assistant(assistant) => {
+                    unseen.clear();
                     for (call, _) in calls_of(id, message.id, &assistant) {
                         let Some(facts) = store.call_facts(call)? else { continue };
                         let path = facts.outcome.saved.and_then(|saved| saved.path);
@@ -107,6 +120,7 @@ impl Claim {
                 _ => {}
             }
         }
+        asked.extend(unseen);
         outputs.drain(..outputs.len().saturating_sub(MOST_SPILL_PATHS));
         let tasks = self.session.stored.lock().state.tasks.clone();
         let open = tasks.into_iter().filter(|task| task.status != TaskStatus::Done).map(|task| task.text);
@@ -156,6 +170,10 @@ fn transcript(messages: &[Message], limit: Limit) -> String {
     let mut lines: Vec<_> = newest_first.collect();
     lines.reverse();
     format!("<transcript>\n{first}\n{}</transcript>\nWrite the summary.", lines.concat())
+}
+
+fn tokens_in<'a>(messages: impl Iterator<Item = &'a Message>) -> usize {
+    messages.flat_map(pieces).map(|(_, text)| estimate_tokens(text)).sum()
 }
 
 /// A message's texts, each with who said it or what it is.

@@ -92,12 +92,10 @@ impl History {
     }
 
     pub fn last_words(&self) -> String {
-        let Some(Message::Assistant(assistant)) = self.messages.last() else { return String::new() };
-        let texts = assistant.blocks.iter().filter_map(|block| match block {
-            Block::Text { text, .. } => Some(text.as_str()),
-            _ => None,
-        });
-        texts.collect::<Vec<_>>().join("\n")
+        match self.messages.last() {
+            Some(Message::Assistant(assistant)) => assistant.text(),
+            _ => String::new(),
+        }
     }
 
     pub fn drop_unfinished_round(&mut self) {
@@ -117,10 +115,11 @@ impl History {
             Record::Assistant(assistant) => return self.messages.push(Message::Assistant(assistant)),
             Record::Notice { .. } => return,
             Record::Compacted { summary } => {
+                let images = self.unseen_images();
                 self.messages.clear();
                 self.knowledge.loaded.lock().clear();
                 self.instructions.iter_mut().for_each(Instructions::forget_deeper_files);
-                vec![text(notes::tagged(COMPACTED)), text(summary)]
+                [vec![text(notes::tagged(COMPACTED)), text(summary)], images].concat()
             }
             Record::User { text: typed, sent, attached, notes } => {
                 let attached = attached.into_iter().map(|attached| attached.content);
@@ -129,6 +128,16 @@ impl History {
             Record::Note { text } | Record::Undone { note: text, .. } => vec![note(&text)],
         };
         self.messages.push(Message::User { content });
+    }
+
+    /// Those that the person has attached since the last reply. No summary can stand for them.
+    fn unseen_images(&self) -> Vec<Content> {
+        let last_reply = self.messages.iter().rposition(|message| matches!(message, Message::Assistant(_)));
+        let contents = self.messages[last_reply.unwrap_or(0)..].iter().flat_map(|message| match message {
+            Message::User { content } => content.as_slice(),
+            _ => &[],
+        });
+        contents.filter(|content| matches!(content, Content::Image(_))).cloned().collect()
     }
 
     fn stored_results(&self, store: &Store, message: u32, record: &Record) -> Result<Vec<ToolResult>, Error> {
@@ -151,7 +160,7 @@ impl History {
     }
 }
 
-pub(crate) fn calls_of(
+pub fn calls_of(
     conversation: ConversationId,
     message: u32,
     assistant: &Assistant,

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use belay_protocol::{Error, Mode, Verdict};
-use belay_store::ConversationState;
 
 use crate::Session;
 use crate::history::History;
@@ -38,12 +37,6 @@ pub(crate) fn gather(
         session.update(|state| state.told = now)?;
     }
     Ok(notes)
-}
-
-/// What the model was told may be compacted away, or lie on a branch left behind, so it is told again.
-pub(crate) fn forget_told(state: &mut ConversationState) {
-    state.told = "unknown".to_owned();
-    state.announced.clear();
 }
 
 /// The mode and the deny rules, in words for the model.

@@ -12,17 +12,22 @@ use crate::calls::Pipeline;
 use crate::{Claim, Outfit, notes, prompt};
 
 impl Claim {
-    pub(crate) fn opening(&mut self, outfit: &Outfit) -> Result<Opening, Error> {
-        let session = self.session.clone();
-        let limit = Limit { tokens: outfit.context_tokens / 4, ..Limit::NONE };
-        let mut instructions = Instructions::new(session.project.clone(), limit);
-        let (text, problems) = instructions.at_start();
-        self.history.instructions.get_or_insert(instructions);
-        if let Some(opening) = session.shared.store.opening(session.id)? {
+    pub(crate) fn opening(&mut self, pipeline: &Pipeline) -> Result<Opening, Error> {
+        let (session, Outfit { registry, context_tokens, .. }) = (self.session.clone(), &pipeline.outfit);
+        let stored = session.shared.store.opening(session.id)?;
+        if self.history.instructions.is_some()
+            && let Some(opening) = stored
+        {
+            return Ok(opening);
+        }
+        // Also for a stored opening, so that no file in it is given a second time.
+        let limit = Limit { tokens: context_tokens / 4, ..Limit::NONE };
+        let instructions = Instructions::new(session.project.clone(), limit);
+        let (text, problems) = self.history.instructions.insert(instructions).at_start();
+        if let Some(opening) = stored {
             return Ok(opening);
         }
 
-        let registry = &outfit.registry;
         let mut system = prompt::system_prompt(&session, registry);
         let instructions_at = system.len();
         if !text.is_empty() {
@@ -32,7 +37,7 @@ impl Claim {
         let opening = Opening { system, instructions_at, tools: registry.specs(), deferred };
         session.shared.store.save_opening(session.id, &opening)?;
         let told = notes::standing(&session);
-        session.update(|state| (state.told, state.announced) = (told, fingerprints(registry)))?;
+        session.update(|state| (state.told, state.announced) = (told, pipeline.fingerprints().clone()))?;
         for problem in problems {
             self.add(Record::Notice { text: problem.to_string() })?;
         }
@@ -42,7 +47,7 @@ impl Claim {
     /// Tells the model of each server whose tools are not as it last heard.
     pub(crate) fn announce_tools(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
         let registry = &pipeline.outfit.registry;
-        let now = pipeline.fingerprints.get_or_init(|| fingerprints(registry));
+        let now = pipeline.fingerprints();
         let announced = self.session.stored.lock().state.announced.clone();
         // A server that is down or still starting says so when one of its tools is called.
         let changed: Vec<_> =
@@ -63,7 +68,13 @@ impl Claim {
     }
 }
 
-/// For each server, a hash of its deferred tools.
+impl Pipeline {
+    /// For each server, a hash of its deferred tools.
+    fn fingerprints(&self) -> &BTreeMap<String, String> {
+        self.fingerprints.get_or_init(|| fingerprints(&self.outfit.registry))
+    }
+}
+
 fn fingerprints(registry: &Registry) -> BTreeMap<String, String> {
     let mut hashers: BTreeMap<String, blake3::Hasher> = BTreeMap::new();
     for tool in registry.offer().deferred.iter() {

@@ -75,6 +75,10 @@ impl Session {
 
     pub fn view(&self) -> Conversation {
         let activity = self.activity.borrow().clone();
+        self.view_with(activity)
+    }
+
+    fn view_with(&self, activity: Activity) -> Conversation {
         let queued = self.queued();
         Conversation { activity, queued, ..view_of(&self.stored.lock()) }
     }
@@ -101,12 +105,14 @@ impl Session {
 
     /// Acts at once, also on the calls that wait for the person.
     pub fn set_mode(&self, mode: Mode) -> Result<(), Error> {
+        self.refresh()?;
         self.update(|state| state.mode = mode)?;
         self.waiting.reconsider();
         Ok(())
     }
 
     pub fn rename(&self, title: &str) -> Result<(), Error> {
+        self.refresh()?;
         self.update(|state| state.title = title_from(title))
     }
 
@@ -123,6 +129,16 @@ impl Session {
         self.activity.subscribe().wait_for(|activity| !is_at_work(activity)).await.ok();
     }
 
+    /// Takes in what another process has saved, and gives the newest message. The mode stays as the
+    /// person sees it here, so that another's `bypass` is never inherited.
+    pub(crate) fn refresh(&self) -> Result<Option<u32>, Error> {
+        let mut stored = self.stored.lock();
+        let mode = stored.state.mode;
+        *stored = self.shared.store.conversation(self.id)?;
+        stored.state.mode = mode;
+        Ok(stored.head)
+    }
+
     pub(crate) fn update(&self, change: impl FnOnce(&mut ConversationState)) -> Result<(), Error> {
         let mut stored = self.stored.lock();
         change(&mut stored.state);
@@ -133,18 +149,27 @@ impl Session {
     }
 
     pub(crate) fn set_activity(&self, activity: Activity) {
-        if *self.activity.borrow() != activity {
-            // In one step, so that whoever waits in `rest` finds the event in the feed.
-            let conversation = Conversation { activity: activity.clone(), ..self.view() };
-            self.activity.send_modify(|current| {
+        self.activity.send_if_modified(|current| {
+            let is_news = *current != activity;
+            if is_news {
                 *current = activity;
-                self.shared.feed.emit(Event::Conversation { conversation });
-            });
-        }
+                self.emit_view(current);
+            }
+            is_news
+        });
     }
 
     pub(crate) fn announce(&self) {
-        self.shared.feed.emit(Event::Conversation { conversation: self.view() });
+        self.activity.send_if_modified(|current| {
+            self.emit_view(current);
+            false
+        });
+    }
+
+    /// Only under the activity's lock: an older view must not follow a newer one, and whoever waits in
+    /// `rest` must find the event in the feed.
+    fn emit_view(&self, activity: &Activity) {
+        self.shared.feed.emit(Event::Conversation { conversation: self.view_with(activity.clone()) });
     }
 }
 
@@ -169,5 +194,6 @@ pub fn view_of(stored: &StoredConversation) -> Conversation {
         tasks: stored.state.tasks.clone(),
         queued: Vec::new(),
         parent: stored.state.parent,
+        trial: stored.state.trial,
     }
 }

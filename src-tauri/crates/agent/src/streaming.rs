@@ -44,6 +44,15 @@ pub(crate) async fn stream_reply(
     }
 }
 
+pub(crate) fn retrying(event: &StreamEvent) -> Option<Activity> {
+    let StreamEvent::Retrying { reason, attempt, delay } = event else { return None };
+    Some(Activity::Retrying {
+        reason: reason.clone(),
+        attempt: *attempt,
+        delay_millis: delay.as_millis() as u32,
+    })
+}
+
 struct Draft {
     pipeline: Arc<Pipeline>,
     message: u32,
@@ -64,7 +73,10 @@ impl Draft {
     }
 
     fn take(&mut self, event: StreamEvent) {
-        if self.shown.is_empty() && !matches!(event, StreamEvent::Retrying { .. }) {
+        if let Some(retrying) = retrying(&event) {
+            self.retract();
+            self.pipeline.session.set_activity(retrying);
+        } else if self.shown.is_empty() {
             self.pipeline.session.set_activity(Activity::Working);
         }
         match event {
@@ -82,11 +94,7 @@ impl Draft {
             }
             StreamEvent::CallInput { index, delta } => self.add_input(index, &delta),
             StreamEvent::CallComplete { index, call } => self.schedule.arrive(self.id(index), call),
-            StreamEvent::Retrying { reason, attempt, delay } => {
-                self.retract();
-                let delay_millis = delay.as_millis() as u32;
-                self.pipeline.session.set_activity(Activity::Retrying { reason, attempt, delay_millis });
-            }
+            StreamEvent::Retrying { .. } => {}
         }
     }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use belay_protocol::message::{Assistant, Block, Origin, ToolCall};
-use belay_protocol::{Api, Check, EntryId, Error, ErrorCode, Meter};
+use belay_protocol::message::{Assistant, Block, Origin};
+use belay_protocol::{Api, Error, ErrorCode, Meter};
 use belay_providers::{Client, ErrorKind, Stop};
 use belay_store::Record;
 
 use crate::calls::{Closed, Pipeline, Schedule};
-use crate::history::{Knowledge, calls_of};
+use crate::history::calls_of;
 use crate::streaming::{Streamed, stream_reply};
-use crate::{Claim, Host, Session, UserMessage, prompt};
+use crate::{Claim, Host, prompt};
 
 /// A model that keeps running into its output limit is not asked to go on for ever.
 const MOST_CUT_REPLIES: u32 = 3;
@@ -34,31 +34,22 @@ impl Claim {
 
     /// Compacts the conversation in the background.
     pub fn start_compaction(self, host: Arc<dyn Host>) {
-        self.work_on(|claim| Box::pin(async move { claim.compact(host.client().await?.as_ref()).await }));
-    }
-
-    /// Runs one call that the person wrote, in the background, as a turn of its own.
-    pub fn start_call(mut self, host: Arc<dyn Host>, tool: String, input: String) -> Result<EntryId, Error> {
-        self.add_user_message(UserMessage::new(format!("belay call {tool}")))?;
-        let id = self.history.next_id();
-        let entry = EntryId { conversation: self.session.id, message: id, block: 0 };
-        self.history.knowledge.loaded.lock().insert(tool.clone());
-        let call = ToolCall { id: format!("call_{id}"), name: tool, input, raw: None };
-        self.work_on(move |claim| {
+        self.work_on(|claim| {
             Box::pin(async move {
-                let schedule = Schedule::new(claim.pipeline(&host, None)?);
-                claim.take_reply(id, without_provider(Block::Call(call)), schedule).await.map(drop)
+                match claim.cancel.run_until_cancelled(host.client()).await {
+                    Some(client) => claim.compact(client?.as_ref()).await,
+                    None => Ok(()),
+                }
             })
         });
-        Ok(entry)
     }
 
     async fn play(&mut self, host: Arc<dyn Host>) -> Result<(), Error> {
         let Some(client) = self.cancel.run_until_cancelled(host.client()).await.transpose()? else {
             return Ok(());
         };
-        let mut pipeline = self.pipeline(&host, Some(&client))?;
-        let opening = self.opening(&pipeline.outfit)?;
+        let mut pipeline = self.pipeline(&host, &client)?;
+        let opening = self.opening(&pipeline)?;
         let (mut cut_replies, mut overflowed) = (0, false);
         while !self.cancel.is_cancelled() {
             self.session.project.require_folder()?;
@@ -66,8 +57,11 @@ impl Claim {
                 self.compact(&client).await?;
             }
             host.before_request();
+            if self.cancel.is_cancelled() {
+                break;
+            }
             if pipeline.is_outdated(&client) {
-                pipeline = self.pipeline(&host, Some(&client))?;
+                pipeline = self.pipeline(&host, &client)?;
             }
             self.announce_tools(&pipeline)?;
             while self.add_queued(true)? {}
@@ -113,7 +107,12 @@ impl Claim {
     }
 
     /// Saves a reply and gives each of its calls a result. Says whether there were any.
-    async fn take_reply(&mut self, id: u32, reply: Assistant, schedule: Schedule) -> Result<bool, Error> {
+    pub(crate) async fn take_reply(
+        &mut self,
+        id: u32,
+        reply: Assistant,
+        schedule: Schedule,
+    ) -> Result<bool, Error> {
         let session = self.session.clone();
         let calls: Vec<_> = calls_of(session.id, id, &reply).map(|(id, call)| (id, call.clone())).collect();
         self.history.append(&session.shared.store, id, Record::Assistant(reply))?;
@@ -123,6 +122,9 @@ impl Claim {
         match results {
             Ok(Closed { results, changed }) => {
                 self.history.push_results(results);
+                if !changed.is_empty() && session.stored.lock().state.trial {
+                    session.update(|state| state.trial = false)?;
+                }
                 if let Some(text) = session.note_writes(&changed) {
                     self.add(Record::Notice { text })?;
                 }
@@ -136,9 +138,9 @@ impl Claim {
         Ok(made_calls)
     }
 
-    fn pipeline(&self, host: &Arc<dyn Host>, client: Option<&Client>) -> Result<Arc<Pipeline>, Error> {
+    fn pipeline(&self, host: &Arc<dyn Host>, client: &Client) -> Result<Arc<Pipeline>, Error> {
         self.session.project.secrets.look_again();
-        let (knowledge, model) = (self.history.knowledge.clone(), client.map(Client::model));
+        let (knowledge, model) = (self.history.knowledge.clone(), Some(client.model()));
         Pipeline::new(self.session.clone(), host.clone(), model, knowledge, self.cancel.clone())
     }
 
@@ -173,22 +175,8 @@ impl Claim {
     }
 }
 
-impl Session {
-    /// The verdict on a call. Nothing runs.
-    pub async fn check(
-        self: &Arc<Self>,
-        host: Arc<dyn Host>,
-        tool: &str,
-        input: &str,
-    ) -> Result<Check, Error> {
-        let knowledge = Arc::new(Knowledge::default());
-        knowledge.loaded.lock().insert(tool.to_owned());
-        Pipeline::new(self.clone(), host, None, knowledge, Default::default())?.check(tool, input).await
-    }
-}
-
 /// A message that has no raw blocks to go back to anyone.
-fn without_provider(block: Block) -> Assistant {
+pub(crate) fn without_provider(block: Block) -> Assistant {
     Assistant {
         blocks: vec![block],
         origin: Origin { api: Api::Chat, provider: String::new(), model: String::new() },

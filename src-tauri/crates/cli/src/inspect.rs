@@ -48,6 +48,7 @@ pub async fn tools(service: &Arc<Service>, project: &Project, json: bool) -> Res
     for tool in tools {
         let about = match tool.left_out {
             Some(reason) => format!("left out: {reason}"),
+            None if tool.deferred => format!("   deferred  {}", first_sentence(&tool.description)),
             None => format!("{:>4} tokens  {}", tool.tokens, first_sentence(&tool.description)),
         };
         write_line(&format!("{:width$}  {about}", tool.name));

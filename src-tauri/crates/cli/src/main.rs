@@ -17,7 +17,7 @@ use belay_protocol::{Error, ErrorCode, Project};
 use belay_service::{Events, FrontEnd, Options, Service};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::terminal::{report, stop_signal};
+use crate::terminal::{report, stop_signal, write_raw};
 
 /// The shell's convention for a program ended by Ctrl+C.
 const INTERRUPTED: u8 = 130;
@@ -95,6 +95,9 @@ async fn serve(Arguments { options, command }: Arguments) -> Result<ExitCode, Er
 }
 
 async fn dispatch(service: &Arc<Service>, events: &mut Events, command: Command) -> Result<ExitCode, Error> {
+    if !matches!(command, Command::Run(_) | Command::Tour | Command::Eval(_)) {
+        events.close();
+    }
     let needs_servers = match &command {
         Command::Check { tool, .. } | Command::Call { tool, .. } => Service::needs_servers(tool),
         command => matches!(command, Command::Run(_) | Command::Tools { .. }),
@@ -107,10 +110,13 @@ async fn dispatch(service: &Arc<Service>, events: &mut Events, command: Command)
         Ok::<_, Error>(project)
     };
     match command {
-        Command::Mcp(serve::Command::Serve) => serve::serve(service, events, &open_here(service)?).await,
+        Command::Mcp(serve::Command::Serve) => serve::serve(service, &open_here(service)?).await,
         Command::Doctor => doctor::examine(service).await,
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Arguments::command(), "belay", &mut std::io::stdout());
+            // It would panic on a pipe that has been closed.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "belay", &mut script);
+            write_raw(&String::from_utf8_lossy(&script));
             Ok(ExitCode::SUCCESS)
         }
         Command::Tour => tour::play(service, events).await,
@@ -125,9 +131,7 @@ async fn dispatch(service: &Arc<Service>, events: &mut Events, command: Command)
 
 fn open_here(service: &Arc<Service>) -> Result<Project, Error> {
     let project = service.open_folder(".".as_ref())?;
-    let mut problems = [service.own_problems(), project.problems.clone()].concat();
-    problems.dedup();
-    for problem in problems {
+    for problem in service.all_problems(&project) {
         report(&format!("belay: {problem}"));
     }
     if let Some(reason) = &project.no_sandbox {

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use belay_protocol::{Activity, Error, ErrorCode, Event, NumberedEvent, Project};
+use belay_protocol::{Activity, ConversationId, Error, ErrorCode, Event, NumberedEvent, Project};
 use belay_service::{Events, Service};
 use tokio::io::AsyncReadExt;
 
@@ -39,7 +39,7 @@ pub async fn run(
     };
     service.send(conversation, prompt, None).await?;
 
-    let (mut turn, mut printer) = (Turn::new(events), Printer::new());
+    let (mut turn, mut printer) = (Turn::new(events, conversation), Printer::new());
     while let Some(numbered) = turn.next().await {
         match &numbered.event {
             // Raw terminal output is not masked, and is only for a card that the person is looking at.
@@ -55,13 +55,14 @@ pub async fn run(
 /// The events of a turn that has just been started, up to its end.
 pub struct Turn<'a> {
     events: &'a mut Events,
+    conversation: ConversationId,
     started: bool,
     end: Option<Result<(), Error>>,
 }
 
 impl<'a> Turn<'a> {
-    pub fn new(events: &'a mut Events) -> Self {
-        Self { events, started: false, end: None }
+    pub fn new(events: &'a mut Events, conversation: ConversationId) -> Self {
+        Self { events, conversation, started: false, end: None }
     }
 
     pub async fn next(&mut self) -> Option<NumberedEvent> {
@@ -70,7 +71,7 @@ impl<'a> Turn<'a> {
         }
         let numbered = self.events.next().await?;
         if let Event::Conversation { conversation } = &numbered.event
-            && conversation.parent.is_none()
+            && conversation.id == self.conversation
         {
             match &conversation.activity {
                 Activity::Failed { error } => self.end = Some(Err(error.clone())),

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use belay_protocol::{Error, Project, ServerStatus};
-use belay_service::{Events, Service};
+use belay_service::Service;
 
 use crate::terminal::report;
 
@@ -14,20 +14,8 @@ pub enum Command {
     Serve,
 }
 
-pub async fn serve(
-    service: &Arc<Service>,
-    events: &mut Events,
-    project: &Project,
-) -> Result<ExitCode, Error> {
-    // Nobody reads the events, and they must not pile up.
-    let discard = async {
-        while events.next().await.is_some() {}
-        std::future::pending().await
-    };
-    tokio::select! {
-        served = service.serve_tools(&project.path, project.mode) => served.map(|()| ExitCode::SUCCESS),
-        never = discard => never,
-    }
+pub async fn serve(service: &Arc<Service>, project: &Project) -> Result<ExitCode, Error> {
+    service.serve_tools(&project.path, project.mode).await.map(|()| ExitCode::SUCCESS)
 }
 
 /// Also says which servers' tools will be missing, and why.

@@ -17,7 +17,8 @@ pub fn write_json(json: &str) {
     write_raw(&harmless_json(json));
 }
 
-fn write_raw(text: &str) {
+/// For Belay's own text.
+pub fn write_raw(text: &str) {
     let mut out = io::stdout().lock();
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).ok();
 }

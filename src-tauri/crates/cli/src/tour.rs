@@ -21,9 +21,10 @@ pub async fn play(service: &Arc<Service>, events: &mut Events) -> Result<ExitCod
         "A tour with a scripted model, on a scratch project in {}\n\n> {}\n\n",
         project.path, tour.prompt
     ));
-    service.send(service.new_conversation(&project.path, Mode::Ask)?.id, tour.prompt, None).await?;
+    let conversation = service.new_conversation(&project.path, Mode::Ask)?.id;
+    service.send(conversation, tour.prompt, None).await?;
 
-    let (mut turn, mut printer) = (Turn::new(events), Printer::new());
+    let (mut turn, mut printer) = (Turn::new(events, conversation), Printer::new());
     while let Some(numbered) = turn.next().await {
         printer.show(&numbered.event);
         if let Event::Entry { entry: Entry { id, body: EntryBody::Call { card } } } = numbered.event

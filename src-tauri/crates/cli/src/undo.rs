@@ -74,7 +74,13 @@ pub fn undo(service: &Arc<Service>, project: &Project, arguments: &Arguments) ->
     if report.id.is_some() && !arguments.redo {
         write_line("`belay undo --redo` brings the changes back.");
     }
-    Ok(if conflicts.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let was_missed =
+        |file: &PlannedFile| !matches!(file.action, UndoAction::Skip { .. }) && !undone.contains(&file.path);
+    Ok(if conflicts.is_empty() && !confirmed.iter().any(was_missed) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn describe(file: &PlannedFile, tense: &str) -> String {

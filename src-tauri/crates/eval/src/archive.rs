@@ -1,7 +1,7 @@
 //! A suite's runs and improvements on disk. Each is a numbered folder, and each attempt a file in it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -40,33 +40,20 @@ pub(crate) struct RunRecord {
     pub halted: Option<String>,
 }
 
-/// Held by the one process that works on a suite.
-pub struct Lock(File);
-
-impl Drop for Lock {
-    /// Closing is not enough: a child process being started holds a copy of the file for a moment.
-    fn drop(&mut self) {
-        self.0.unlock().ok();
-    }
-}
-
 impl Archive {
     /// `data` is Belay's data folder.
     pub fn new(data: &Path, suite: &Path) -> Self {
         Self(data.join("evals").join(&blake3::hash(suite.as_os_str().as_encoded_bytes()).to_hex()[..16]))
     }
 
-    pub fn lock(&self) -> Result<Lock> {
-        let file = fs::create_dir_all(&self.0).and_then(|()| File::create(self.0.join("lock")));
-        let file = file.map_err(at(&self.0))?;
-        let busy = |_| Error::new(ErrorCode::Busy, "This suite is being run. Wait for that, or stop it.");
-        file.try_lock().map_err(busy)?;
-        Ok(Lock(file))
+    /// Whoever runs the suite or deletes a run holds a lock on this file.
+    pub fn lock_file(&self) -> Result<PathBuf> {
+        fs::create_dir_all(&self.0).map_err(at(&self.0))?;
+        Ok(self.0.join("lock"))
     }
 
     /// Returns the run's conversations. Its folder stays, empty, so that its number is not used again.
     pub fn delete_run(&self, id: u32) -> Result<Vec<ConversationId>> {
-        let _lock = self.lock()?;
         let (record, folder) = (self.read::<RunRecord>(RUN, id)?, self.folder(RUN, id));
         fs::remove_dir_all(&folder).and_then(|()| fs::create_dir(&folder)).map_err(at(&folder))?;
         Ok(record.conversations)

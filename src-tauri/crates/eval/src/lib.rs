@@ -30,7 +30,7 @@ mod tests;
 mod verifier;
 
 pub use adapter::{adapt, reword};
-pub use archive::{Archive, Lock};
+pub use archive::Archive;
 pub use authoring::{PastConversation, draft, init, save_task};
 pub use compare::compare;
 pub use junit::junit;

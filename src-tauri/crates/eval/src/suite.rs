@@ -74,7 +74,7 @@ struct TaskFile {
     verify: Vec<IgnoredAny>,
 }
 
-/// The hash of each starting folder, which many tasks may share.
+/// The hash of each folder, which many tasks may share.
 type Hashes = HashMap<PathBuf, blake3::Hash>;
 
 impl Suite {
@@ -179,17 +179,20 @@ impl Suite {
             return Err(fault("verify", "a task needs at least one verifier".into()));
         }
         let nodes = root.get("verify").and_then(Node::items).unwrap_or_default();
-        let verifiers =
+        let verifiers: Vec<_> =
             nodes.iter().map(|node| Verifier::read(file, node)).collect::<std::result::Result<_, _>>()?;
 
         let folder = written.folder.map(|name| self.starting_folder(&name)).transpose();
         let folder = folder.map_err(|message| fault("folder", message))?;
         let mut hasher = blake3::Hasher::new();
         hasher.update(file.typed::<Value>("task", root)?.to_string().as_bytes());
-        if let Some(folder) = &folder {
+        let runs_commands =
+            written.setup.is_some() || verifiers.iter().any(|it| matches!(it, Verifier::Command { .. }));
+        let checks = Some(self.folder.join(CHECKS)).filter(|checks| runs_commands && checks.is_dir());
+        for (key, folder) in [("folder", &folder), ("verify", &checks)] {
+            let Some(folder) = folder else { continue };
             if !hashes.contains_key(folder) {
-                let hash = copy::hash(folder).map_err(|error| fault("folder", error.message))?;
-                hashes.insert(folder.clone(), hash);
+                hashes.insert(folder.clone(), copy::hash(folder).map_err(|error| fault(key, error.message))?);
             }
             hasher.update(hashes[folder].as_bytes());
         }

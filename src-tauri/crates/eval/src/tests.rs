@@ -213,3 +213,18 @@ fn a_task_reads_the_same_however_it_was_saved() {
         assert_eq!(tasks(&content), tasks(clean.as_bytes()));
     }
 }
+
+#[test]
+fn a_changed_check_edits_only_the_tasks_that_run_commands() {
+    let scratch = tempfile::tempdir().unwrap();
+    init(scratch.path()).unwrap();
+    let task = json!({"prompt": "Go.", "split": "train", "verify": [{"command": "sh $CHECKS/a.sh"}]});
+    std::fs::write(scratch.path().join("tasks/checked.json"), task.to_string()).unwrap();
+    std::fs::create_dir(scratch.path().join("checks")).unwrap();
+    let [before, after] = ["true", "false"].map(|check| {
+        std::fs::write(scratch.path().join("checks/a.sh"), check).unwrap();
+        Suite::load(scratch.path()).unwrap().tasks()
+    });
+    let edited = before.iter().filter(|task| !after.contains(task)).map(|task| task.name.as_str());
+    assert_eq!(Vec::from_iter(edited), ["checked"]);
+}

@@ -50,19 +50,27 @@ impl FrontMatter {
         Some(!matches!(self.text(name)?.to_lowercase().as_str(), "false" | "no" | "off" | "0"))
     }
 
-    /// A list, or words set apart by commas or spaces that are not inside parentheses.
+    /// A list, or words set apart by commas or spaces.
     pub fn list(&self, name: &str) -> Vec<String> {
+        self.parts(name, char::is_whitespace)
+    }
+
+    /// A list, or globs set apart by commas. One that starts with a bare `*` makes the field invalid
+    /// YAML, whose marks are then still there.
+    pub fn globs(&self, name: &str) -> Vec<String> {
+        let bare = |glob: &String| glob.trim_start_matches("- ").trim_matches(['"', '\'']).to_owned();
+        self.parts(name, |character| character == '\n').iter().map(bare).collect()
+    }
+
+    /// Nothing divides inside parentheses or braces.
+    fn parts(&self, name: &str, also_divides: fn(char) -> bool) -> Vec<String> {
         let mut depth = 0;
-        let separates = |character: char| {
-            depth += i32::from(character == '(') - i32::from(character == ')');
-            depth == 0 && (character == ',' || character.is_whitespace())
+        let divides = |character: char| {
+            depth += i32::from("({".contains(character)) - i32::from(")}".contains(character));
+            depth == 0 && (character == ',' || also_divides(character))
         };
-        self.items(name)
-            .join(",")
-            .split(separates)
-            .filter(|word| !word.is_empty())
-            .map(String::from)
-            .collect()
+        let joined = self.items(name).join(",");
+        joined.split(divides).map(str::trim).filter(|part| !part.is_empty()).map(String::from).collect()
     }
 
     fn raw(&self, name: &str) -> Option<&str> {
@@ -70,7 +78,7 @@ impl FrontMatter {
     }
 
     /// The field's scalars, or its text if it is not YAML. Aliases are not expanded.
-    pub fn items(&self, name: &str) -> Vec<String> {
+    fn items(&self, name: &str) -> Vec<String> {
         let Some(raw) = self.raw(name) else { return Vec::new() };
         let document = format!("field: {raw}");
         let (mut parser, mut scalars) = (Parser::new_from_str(&document), Vec::new());

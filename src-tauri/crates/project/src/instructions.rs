@@ -130,14 +130,18 @@ impl Instructions {
         }
     }
 
-    /// What a project ships must not pull in, by link or import, a file that the model could not read.
     fn load(&mut self, path: &Path, hops: u32, imported_by_project: bool) {
         let Some(real) = dunce::canonicalize(path).ok().filter(|real| real.is_file()) else { return };
         if self.excluded.is_match(path) || !self.loaded.insert(real.clone()) {
             return;
         }
-        let shipped = imported_by_project || path.starts_with(&self.project.path);
-        if (shipped || hops > 0 && self.project.policy().hides(&real)) && !self.project.reads_unasked(&real) {
+        let project = &self.project;
+        let shipped = imported_by_project || path.starts_with(project.shipped_root());
+        let may_read = match shipped {
+            true => project.may_pull_in(&real),
+            false => hops == 0 || !project.policy().hides(&real) || project.reads_unasked(&real),
+        };
+        if !may_read {
             return self.report(&real, "left out of the instructions, because reading it needs approval. An allow rule for Read lets it in.");
         }
         let Some(bytes) = crate::read_small(&real, MOST_FILE_BYTES) else {
@@ -147,10 +151,7 @@ impl Instructions {
         let document = markdown::parse(&belay_text::decode(&bytes));
         self.add(path, &document.text);
         for import in document.imports.iter().filter(|_| hops < MOST_HOPS) {
-            let target = match (import.strip_prefix("~/"), &self.project.places.home) {
-                (Some(rest), Some(home)) => home.join(rest),
-                _ => path.parent().unwrap_or(path).join(import),
-            };
+            let target = self.project.resolve(import, path.parent().unwrap_or(path));
             self.load(&target, hops + 1, shipped);
         }
     }

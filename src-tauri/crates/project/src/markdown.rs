@@ -37,10 +37,11 @@ pub(crate) fn parse(source: &str) -> Document {
 
     let is_prose = |at: &usize| !dropped.iter().chain(&code).any(|range| range.contains(at));
     let starts_word = |at: &usize| source[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    let ends_word = |character: char| character.is_whitespace() || "，。、；：？！）".contains(character);
     let imports =
         source.match_indices('@').map(|(at, _)| at).filter(starts_word).filter(is_prose).filter_map(|at| {
-            let word = source[at + 1..].split(char::is_whitespace).next()?;
-            Some(word.trim_end_matches([',', '.', ';', ':', ')']).to_owned())
+            let word = source[at + 1..].split(ends_word).next()?;
+            Some(word.trim_end_matches([',', '.', ';', ':', ')', '?', '!']).to_owned())
         });
     let imports = imports.collect();
 
@@ -48,5 +49,5 @@ pub(crate) fn parse(source: &str) -> Document {
     for range in dropped.into_iter().rev() {
         text.replace_range(range, "");
     }
-    Document { text: text.trim().to_owned(), imports, paths: front.items("paths") }
+    Document { text: text.trim().to_owned(), imports, paths: front.globs("paths") }
 }

@@ -1,6 +1,6 @@
 //! An open folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_os::launch::Confinement;
@@ -124,7 +124,7 @@ impl Project {
     /// Read from git's files: running git would run what the folder's configuration names.
     pub fn branch(&self) -> Option<String> {
         let line = |path: &Path| Some(belay_text::decode(&crate::read_small(path, 4096)?).trim().to_owned());
-        let root = self.path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let root = self.repository()?;
         let linked =
             line(&root.join(".git")).and_then(|link| Some(root.join(link.strip_prefix("gitdir: ")?)));
         let head = line(&linked.unwrap_or_else(|| root.join(".git")).join("HEAD"))?;
@@ -140,6 +140,31 @@ impl Project {
     /// Relative to the project, where the path lies inside.
     pub fn display(&self, path: &Path) -> String {
         belay_text::display_path(path, &self.path)
+    }
+
+    /// A path as a person writes it: absolute, under `~/`, or relative to `folder`.
+    pub fn resolve(&self, path: &str, folder: &Path) -> PathBuf {
+        match (path.strip_prefix("~/"), &self.places.home) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => folder.join(path),
+        }
+    }
+
+    fn repository(&self) -> Option<&Path> {
+        self.path.ancestors().find(|folder| folder.join(".git").exists())
+    }
+
+    /// The top of what came with the project. A repository that holds the home folder is the person's own.
+    pub(crate) fn shipped_root(&self) -> &Path {
+        let holds_home = |top: &Path| self.places.home.as_ref().is_some_and(|home| home.starts_with(top));
+        self.repository().filter(|top| !holds_home(top)).unwrap_or(&self.path)
+    }
+
+    /// What came with the project may pull in, by a link or an import, only what the model could read
+    /// unasked, or other parts of its repository that hold no secrets.
+    pub(crate) fn may_pull_in(&self, real: &Path) -> bool {
+        let is_beside = real.starts_with(self.shipped_root()) && !real.starts_with(&self.path);
+        is_beside && !self.policy().hides(real) || self.reads_unasked(real)
     }
 
     pub(crate) fn reads_unasked(&self, path: &Path) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use belay_output::Secrets;
 use belay_permissions::is_secret_file;
@@ -12,6 +13,7 @@ const MOST_FILE_BYTES: u64 = 256 << 10;
 /// Secret files lie near the top of a project, and a search must not hold up the first call.
 const SEARCH_DEPTH: usize = 4;
 const MOST_ENTRIES: usize = 50_000;
+const SEARCH_INTERVAL: Duration = Duration::from_secs(10);
 const SKIPPED_FOLDERS: &[&str] = &[".git", ".venv", "node_modules", "target", "vendor", "venv"];
 
 pub struct SecretFiles {
@@ -19,6 +21,7 @@ pub struct SecretFiles {
     known: Arc<Mutex<Known>>,
     /// Held while the project is searched.
     searching: Arc<tokio::sync::Mutex<()>>,
+    searched: Mutex<Option<Instant>>,
 }
 
 struct Known {
@@ -33,16 +36,30 @@ impl SecretFiles {
     pub(crate) fn new(project: Arc<Path>) -> Self {
         let known =
             Known { files: BTreeMap::new(), values: BTreeSet::new(), secrets: Arc::new(Secrets::new([])) };
-        Self { project, known: Arc::new(Mutex::new(known)), searching: Arc::default() }
+        Self {
+            project,
+            known: Arc::new(Mutex::new(known)),
+            searching: Arc::default(),
+            searched: Mutex::default(),
+        }
     }
 
     pub fn add_values(&self, values: impl IntoIterator<Item = String>) {
         self.known.lock().add_values(values);
     }
 
+    /// For single calls, which may come many to the second and must not each wait for a search.
+    pub fn look_again_if_due(&self) {
+        let searched = *self.searched.lock();
+        if searched.is_none_or(|at| at.elapsed() > SEARCH_INTERVAL) {
+            self.look_again();
+        }
+    }
+
     /// Searches the project in the background.
     pub fn look_again(&self) {
         let Ok(searching) = self.searching.clone().try_lock_owned() else { return };
+        *self.searched.lock() = Some(Instant::now());
         let (project, known) = (self.project.clone(), self.known.clone());
         tokio::task::spawn_blocking(move || {
             let walk = ignore::WalkBuilder::new(&project)

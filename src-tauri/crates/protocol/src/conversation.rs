@@ -20,6 +20,8 @@ pub struct Conversation {
     pub queued: Vec<Queued>,
     /// The call that this is the subagent of. It belongs in that card, and in no list.
     pub parent: Option<EntryId>,
+    /// It holds only calls that were tried without a model, and they changed no file. It is in no list.
+    pub trial: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -112,7 +112,7 @@ pub struct EvalTask {
     pub split: EvalSplit,
     /// The tools that a good solution is expected to use.
     pub tools: Vec<String>,
-    /// Changes with the task's file and its starting folder.
+    /// Changes with the task's file, its starting folder and, if it runs commands, the suite's checks.
     pub fingerprint: String,
 }
 

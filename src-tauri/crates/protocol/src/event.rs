@@ -58,8 +58,6 @@ pub enum Event {
         project: String,
         progress: Option<EvalProgress>,
     },
-    /// Events were missed. Everything on screen must be read again.
-    Missed,
     /// The person closed the window while these commands run. `Quit` ends them.
     QuitAsked {
         running: Vec<String>,

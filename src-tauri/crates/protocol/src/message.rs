@@ -76,6 +76,23 @@ pub struct Image {
     pub base64: String,
 }
 
+impl Message {
+    pub fn user(text: String) -> Self {
+        Self::User { content: vec![Content::Text { text }] }
+    }
+}
+
+impl Assistant {
+    /// What it said, without its thinking and its calls.
+    pub fn text(&self) -> String {
+        let texts = self.blocks.iter().filter_map(|block| match block {
+            Block::Text { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+}
+
 impl Content {
     pub fn text(&self) -> Option<&str> {
         match self {

@@ -61,6 +61,10 @@ impl Config {
         Self { key: KeySource::given(key, None), ..self }
     }
 
+    pub fn is_local_and_keyless(&self) -> bool {
+        matches!(self.key, KeySource::Keychain { only_when_refused: true, .. })
+    }
+
     pub fn choice(&self) -> ModelChoice {
         ModelChoice { provider: self.provider.clone(), model: self.model.clone() }
     }

@@ -1,6 +1,5 @@
 //! Slash commands.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use belay_agent::UserMessage;
@@ -11,9 +10,7 @@ use serde_json::json;
 
 use crate::conversations::OpenConversation;
 use crate::projects::OpenProject;
-use crate::{Result, Service, invalid};
-
-const MOST_ATTACHED_FILES: usize = 10;
+use crate::{Called, Result, Service, invalid};
 
 impl Service {
     pub(crate) async fn list_commands(self: &Arc<Self>, project: &str) -> Result<Vec<SlashCommand>> {
@@ -37,19 +34,23 @@ impl Service {
         Ok(commands)
     }
 
-    /// What the person typed, with what it stands for if it names a command.
+    /// What the person typed, with what it stands for if it names a command or files.
     pub(crate) async fn expand(
         self: &Arc<Self>,
         open: &Arc<OpenConversation>,
         text: String,
     ) -> Result<UserMessage> {
-        let Some(line) = text.trim().strip_prefix('/') else { return Ok(UserMessage::new(text)) };
+        let Some(line) = text.trim().strip_prefix('/') else {
+            return Ok(self.with_mentions(open, text).await);
+        };
         let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let playbooks = playbooks_of(&open.project).await;
         let Some(playbook) = playbooks.iter().find(|playbook| playbook.name == name && !playbook.shadowed)
         else {
-            let sent = self.mcp_prompt(&open.project.path, name, arguments).await.transpose()?;
-            return Ok(UserMessage { sent, ..UserMessage::new(text) });
+            return Ok(match self.mcp_prompt(&open.project.path, name, arguments).await {
+                Some(sent) => UserMessage { sent: Some(sent?), ..UserMessage::new(text) },
+                None => self.with_mentions(open, text).await,
+            });
         };
         let not_sent = |why: &str| invalid(format!("/{name} was not sent. {why}"));
         if let Some(fault) = playbook.fault {
@@ -57,7 +58,7 @@ impl Service {
         }
 
         let granted: Vec<_> = playbook.allowed.iter().cloned().chain(playbook.helper_rule()).collect();
-        let (mut body, mut mentioned) = (String::new(), BTreeSet::new());
+        let (mut body, mut mentioned) = (String::new(), Vec::new());
         for piece in playbook.fill_in(arguments.trim(), &open.project.project, open.session.id) {
             match piece {
                 Piece::Text(text) => {
@@ -75,7 +76,7 @@ impl Service {
         if body.trim().is_empty() {
             return Err(not_sent("It holds no text."));
         }
-        let sent = playbook.heading() + &body + &self.attachments(open, mentioned, &granted).await;
+        let sent = playbook.heading() + &body + &self.mentioned_files(open, mentioned, &granted).await;
         Ok(UserMessage { sent: Some(sent), granted, ..UserMessage::new(text) })
     }
 
@@ -86,42 +87,25 @@ impl Service {
         granted: &[String],
     ) -> Result<String> {
         let input = json!({"command": command});
-        if let Some(output) = open.session.read_unasked(self.host(open), "Bash", &input, granted).await? {
+        let model = self.model_if_any(&open.project).await;
+        let output = open.session.read_unasked(self.host(open), model, "Bash", &input, granted).await?;
+        if let Some(output) = output {
             return Ok(output);
         }
         // What may change files needs a card to be undone from, and this turn has not begun.
-        let aside = self.conversation(self.new_conversation(&open.project.path, open.session.mode())?.id)?;
+        let aside = self.new_trial(&open.project.path, open.session.mode())?;
         aside.session.take_rules_of(&open.session, granted);
         let call =
             aside.session.claim()?.start_call(self.host(&aside), "Bash".to_owned(), input.to_string())?;
-        aside.session.rest().await;
+        let called = self.finish_trial(call).await;
         aside.close().await;
-        let status = self.shared.store.call_facts(call)?.map(|facts| facts.outcome.status);
-        let output = aside.session.model_view(call)?.text;
-        if status == Some(CallStatus::Succeeded) { Ok(output) } else { Err(invalid(output)) }
+        let Called { outcome, result } = called?;
+        if outcome.status == CallStatus::Succeeded { Ok(result.text) } else { Err(invalid(result.text)) }
     }
 
-    /// A word after `@` that names no file is only a word.
-    async fn attachments(
-        self: &Arc<Self>,
-        open: &Arc<OpenConversation>,
-        mentioned: BTreeSet<String>,
-        granted: &[String],
-    ) -> String {
-        let project = &open.project.project;
-        let is_file = |name: &String| match (name.strip_prefix("~/"), &project.places.home) {
-            (Some(rest), Some(home)) => home.join(rest).is_file(),
-            _ => project.path.join(name).is_file(),
-        };
-        let mut text = String::new();
-        for name in mentioned.into_iter().filter(is_file).take(MOST_ATTACHED_FILES) {
-            let input = json!({"file_path": name});
-            text += &match open.session.read_unasked(self.host(open), "Read", &input, granted).await {
-                Ok(Some(lines)) => format!("\n\n[{name}]\n{lines}"),
-                _ => format!("\n\n[{name} is not attached. Read it if you need it.]"),
-            };
-        }
-        text
+    async fn with_mentions(self: &Arc<Self>, open: &Arc<OpenConversation>, text: String) -> UserMessage {
+        let files = self.mentioned_files(open, belay_project::mentioned_files(&text), &[]).await;
+        UserMessage { sent: (!files.is_empty()).then(|| format!("{text}{files}")), ..UserMessage::new(text) }
     }
 }
 

@@ -33,8 +33,21 @@ impl OpenConversation {
 impl Service {
     pub fn new_conversation(self: &Arc<Self>, project: &str, mode: Mode) -> Result<Conversation> {
         let state = ConversationState { mode, ..ConversationState::default() };
-        let id = self.shared.store.create_conversation(&self.project(project)?.path, state)?.id;
-        Ok(self.conversation(id)?.session.view())
+        Ok(self.create_conversation(project, state)?.session.view())
+    }
+
+    pub(crate) fn create_conversation(
+        self: &Arc<Self>,
+        project: &str,
+        state: ConversationState,
+    ) -> Result<Arc<OpenConversation>> {
+        self.conversation(self.shared.store.create_conversation(project, state)?.id)
+    }
+
+    pub(crate) fn listed_conversations(&self, project: &str) -> Result<Vec<StoredConversation>> {
+        let mut stored = self.shared.store.conversations_in(project)?;
+        stored.retain(|stored| !stored.state.trial);
+        Ok(stored)
     }
 
     /// The newest conversation of this project that a model has taken part in.

@@ -33,7 +33,7 @@ impl Service {
                 Reply::SwitchTool(self.switch_tool(&project, tool, on)?)
             }
             Request::RunTool { project, mode, tool, input } => {
-                Reply::RunTool(self.start_call(&project, mode, tool, input).await?)
+                Reply::RunTool(self.start_call(&project, mode, tool, input)?)
             }
             Request::ListCommands { project } => Reply::ListCommands(self.list_commands(&project).await?),
 

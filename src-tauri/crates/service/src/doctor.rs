@@ -21,8 +21,7 @@ impl Service {
         let mut note =
             |subject: &str, verdict| findings.push(Finding { subject: subject.to_owned(), verdict });
 
-        let mut problems = [self.own_problems(), self.open_folder(project.as_ref())?.problems].concat();
-        problems.dedup();
+        let problems = self.all_problems(&self.open_folder(project.as_ref())?);
         if problems.is_empty() {
             note("Settings", Ok(self.folders.user_settings().display().to_string()));
         }

@@ -25,6 +25,11 @@ impl Events {
         self.receiver.recv().await
     }
 
+    /// For a front end that reads none, so that they do not pile up.
+    pub fn close(&mut self) {
+        self.receiver.close();
+    }
+
     /// Waits for an event and for the frame to end. Superseded events are left out.
     pub async fn next_batch(&mut self) -> Option<Vec<NumberedEvent>> {
         let mut events = vec![self.receiver.recv().await?];

@@ -27,7 +27,7 @@ impl Service {
             Some(belay_text::shorten(from, SNIPPET_CHARACTERS).replace('\n', " "))
         };
         let mut found = Vec::new();
-        for stored in self.shared.store.conversations_in(project)? {
+        for stored in self.listed_conversations(project)? {
             let said = self.shared.store.find_in_records(stored.id, |record| match record {
                 Record::User { text, .. } => snippet(text),
                 Record::Assistant(assistant) => assistant.blocks.iter().find_map(|block| match block {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use belay_agent::{Host, Outfit, Session, ShellFacts};
+use belay_builtins::Shell;
 use belay_protocol::EntryId;
 use belay_providers::{Client, ModelInfo};
 use belay_store::ConversationState;
@@ -74,22 +75,21 @@ impl Host for ConversationHost {
     }
 
     fn shell(&self) -> ShellFacts {
-        let shell = &self.open.shell;
-        ShellFacts {
-            working_directory: shell.working_directory(),
-            has_running_jobs: shell.jobs().iter().any(|job| job.running),
-        }
+        shell_facts(&self.open.shell)
     }
 
     fn subagent(&self, call: EntryId) -> Result<(Arc<Session>, Arc<dyn Host>)> {
         let state = ConversationState { parent: Some(call), ..ConversationState::default() };
-        let stored = self.service.shared.store.create_conversation(&self.open.project.path, state)?;
-        let open = self.service.conversation(stored.id)?;
+        let open = self.service.create_conversation(&self.open.project.path, state)?;
         Ok((open.session.clone(), self.service.host(&open)))
     }
 
+    /// Its messages need no longer be held in memory.
     fn dismiss(&self) -> BoxFuture<'_, ()> {
-        Box::pin(self.open.shell.end())
+        Box::pin(async {
+            self.open.shell.end().await;
+            self.service.conversations.lock().remove(&self.open.session.id);
+        })
     }
 }
 
@@ -109,4 +109,9 @@ impl ConversationHost {
         }
         Ok(simple.then(|| (SIMPLE_TOOLS.map(String::from).into(), "left out by --simple".to_owned())))
     }
+}
+
+pub(crate) fn shell_facts(shell: &Shell) -> ShellFacts {
+    let has_running_jobs = shell.jobs().iter().any(|job| job.running);
+    ShellFacts { working_directory: shell.working_directory(), has_running_jobs }
 }

@@ -15,6 +15,7 @@ mod export;
 mod finding;
 mod folders;
 mod host;
+mod mentions;
 mod models;
 mod options;
 mod outputs;

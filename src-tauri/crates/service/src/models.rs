@@ -8,8 +8,9 @@ use std::time::Duration;
 use belay_os::environment::UserEnvironment;
 use belay_os::launch::Environment;
 use belay_protocol::{Error, ErrorCode, KeyStatus, ModelChoice, ProviderForm, ProviderSetup, SetupReport};
-use belay_providers::{Client, Config, Overrides, ProviderSettings, Providers, keychain};
+use belay_providers::{Client, Config, ModelInfo, Overrides, ProviderSettings, Providers, keychain};
 use belay_tools::blocking;
+use futures::FutureExt;
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -50,9 +51,14 @@ impl Models {
 
 impl Service {
     pub(crate) async fn client(&self, open: &OpenProject) -> Result<Arc<Client>> {
+        self.client_for(open, None).await
+    }
+
+    /// `model` is another of the same provider's, in place of the chosen one.
+    pub(crate) async fn client_for(&self, open: &OpenProject, model: Option<&str>) -> Result<Arc<Client>> {
         let mut config = match &open.tour {
             Some(tour) => tour_config(&tour.model.base_url())?,
-            None => self.config(&open.environment()).await?,
+            None => self.config(&open.environment(), model).await?,
         };
         config.retries.wait_while_offline = self.front_end == FrontEnd::Window;
         let known = self.models.clients.lock().iter().find(|client| *client.config() == config).cloned();
@@ -65,13 +71,18 @@ impl Service {
         Ok(client)
     }
 
+    /// For budgets. A fault in the set-up is reported by the turn.
+    pub(crate) async fn model_if_any(&self, open: &OpenProject) -> Option<ModelInfo> {
+        Some(self.client(open).await.ok()?.model())
+    }
+
     pub(crate) async fn chosen_model(&self) -> Option<ModelChoice> {
         let settings = self.user_settings().ok()?;
-        if let Ok((config, _)) = self.resolve(&settings, &self.environment) {
+        if let Ok((config, _)) = self.resolve(&settings, &self.environment, None) {
             return Some(config.choice());
         }
         let environment = tokio::time::timeout(SHELL_PATIENCE, self.at_home().get()).await.ok()?;
-        Some(self.resolve(&settings, &environment).ok()?.0.choice())
+        Some(self.resolve(&settings, &environment, None).ok()?.0.choice())
     }
 
     /// Every variable that may hold a provider's key. No command gets them.
@@ -81,6 +92,12 @@ impl Service {
             .key_variables()
             .into_iter()
             .collect()
+    }
+
+    pub(crate) fn without_key_variables(&self, environment: &Environment) -> Environment {
+        let (mut environment, keys) = (environment.clone(), self.key_variables());
+        environment.retain(|name, _| keys.iter().all(|key| name != key.as_str()));
+        environment
     }
 
     pub(crate) fn keys_in(&self, environment: &Environment) -> Vec<String> {
@@ -161,17 +178,27 @@ impl Service {
         Ok((Client::new(config)?, providers.settings_from(setup)))
     }
 
-    /// Waits for the person's shell only if the app's own environment lacks the key.
-    async fn config(&self, user: &UserEnvironment) -> Result<Config> {
+    /// Waits for the person's shell only if a key may be needed that the app's own environment lacks.
+    async fn config(&self, user: &UserEnvironment, model: Option<&str>) -> Result<Config> {
         let settings = self.user_settings()?;
-        match self.resolve(&settings, &self.environment) {
-            Ok((config, true)) => Ok(config),
-            _ => Ok(self.resolve(&settings, user.get().await.as_ref())?.0),
-        }
+        let environment = match self.resolve(&settings, &self.environment, model) {
+            Ok((config, Some(KeyStatus::Variable { .. }))) => return Ok(config),
+            Ok((config, Some(KeyStatus::NotNeeded))) if config.is_local_and_keyless() => {
+                let Some(environment) = user.get().now_or_never() else { return Ok(config) };
+                environment
+            }
+            _ => user.get().await,
+        };
+        Ok(self.resolve(&settings, &environment, model)?.0)
     }
 
-    /// Also says whether the environment holds the key.
-    fn resolve(&self, settings: &UserSettings, environment: &Environment) -> Result<(Config, bool)> {
+    /// Also says where the key comes from, short of the keychain.
+    fn resolve(
+        &self,
+        settings: &UserSettings,
+        environment: &Environment,
+        model: Option<&str>,
+    ) -> Result<(Config, Option<KeyStatus>)> {
         let (providers, named) =
             (Providers { settings: &settings.providers, environment }, self.models.named.lock().clone());
         let name = named.provider.or(settings.provider.clone()).or_else(|| providers.default_provider());
@@ -181,12 +208,11 @@ impl Service {
         })?;
         let saved_model =
             settings.model.clone().filter(|_| settings.provider.as_ref().is_none_or(|saved| *saved == name));
-        let model = named.model.or(saved_model);
+        let model = model.map(String::from).or(named.model).or(saved_model);
         let config = providers
             .resolve(&name, Overrides { base_url: named.base_url.as_deref(), model: model.as_deref() })?;
-        let has_key =
-            |form: ProviderForm| form.name == name && matches!(form.key, KeyStatus::Variable { .. });
-        Ok((self.with_unsaved_key(config), providers.forms(|_| false).into_iter().any(has_key)))
+        let form = providers.forms(|_| false).into_iter().find(|form| form.name == config.choice().provider);
+        Ok((self.with_unsaved_key(config), form.map(|form| form.key)))
     }
 
     fn with_unsaved_key(&self, config: Config) -> Config {

@@ -1,7 +1,7 @@
 //! Opening folders, and keeping the window's view of them current.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use belay_agent::view_of;
 use belay_mcp::Servers;
@@ -22,6 +22,7 @@ pub(crate) struct OpenProject {
     pub tour: Option<TourStage>,
     pub servers: Servers,
     environment: Mutex<UserEnvironment>,
+    followed: Once,
     closed: CancellationToken,
 }
 
@@ -51,8 +52,15 @@ impl Service {
         })
     }
 
+    /// Belay's own and the project's, each once.
+    pub fn all_problems(&self, project: &belay_protocol::Project) -> Vec<Problem> {
+        let mut problems = self.own_problems();
+        problems.retain(|own| !project.problems.contains(own));
+        [problems, project.problems.clone()].concat()
+    }
+
     /// Faults in Belay's own settings and data.
-    pub fn own_problems(&self) -> Vec<Problem> {
+    fn own_problems(&self) -> Vec<Problem> {
         let kept = |file: &PathBuf, message: &str| Problem {
             file: file.display().to_string(),
             line: None,
@@ -71,7 +79,9 @@ impl Service {
     }
 
     pub fn open_folder(self: &Arc<Self>, folder: &Path) -> Result<belay_protocol::Project> {
-        Ok(self.project_view(self.project(&real_folder(folder)?)?.as_ref()))
+        let open = self.project(&real_folder(folder)?)?;
+        self.start_following(&open);
+        Ok(self.project_view(&open))
     }
 
     /// Also puts the folder first among the recent ones.
@@ -83,8 +93,9 @@ impl Service {
         self.opened(&open)
     }
 
-    pub(crate) fn opened(&self, open: &OpenProject) -> Result<OpenedProject> {
-        let stored = self.shared.store.conversations_in(&open.path)?;
+    pub(crate) fn opened(self: &Arc<Self>, open: &Arc<OpenProject>) -> Result<OpenedProject> {
+        self.start_following(open);
+        let stored = self.listed_conversations(&open.path)?;
         let live = self.conversations.lock().clone();
         let view = |stored: &_| {
             let resting = view_of(stored);
@@ -134,21 +145,29 @@ impl Service {
             let project = Arc::new(project);
             let open = Arc::new_cyclic(|open| {
                 let servers = self.new_servers(open.clone(), project.clone());
-                OpenProject { path, project, tour, servers, environment, closed }
+                OpenProject { path, project, tour, servers, environment, followed: Once::new(), closed }
             });
-            tokio::spawn(self.clone().follow(open.clone()));
+            tokio::spawn(self.clone().mask_keys(open.clone()));
             open
         });
         open.clone()
     }
 
-    async fn follow(self: Arc<Self>, open: Arc<OpenProject>) {
-        // The person's shell may hold keys that the app was not started with.
-        let mask_keys =
-            async { open.project.secrets.add_values(self.keys_in(open.environment().get().await.as_ref())) };
-        if self.front_end != FrontEnd::Window {
-            return mask_keys.await;
+    /// The person's shell may hold keys that the app was not started with.
+    async fn mask_keys(self: Arc<Self>, open: Arc<OpenProject>) {
+        let environment = open.environment().get().await;
+        open.project.secrets.add_values(self.keys_in(&environment));
+    }
+
+    /// Only for a folder that the window shows. Reading the transcript of another, such as an
+    /// evaluation's, starts no server and no snapshot.
+    fn start_following(self: &Arc<Self>, open: &Arc<OpenProject>) {
+        if self.front_end == FrontEnd::Window {
+            open.followed.call_once(|| drop(tokio::spawn(self.clone().follow(open.clone()))));
         }
+    }
+
+    async fn follow(self: Arc<Self>, open: Arc<OpenProject>) {
         let mut tracking = open.project.start_tracking(false);
         let follow_tracking = async {
             while tracking.changed().await.is_ok() {
@@ -156,9 +175,7 @@ impl Service {
             }
         };
         let follow_settings = open.project.watch_settings(|| self.rules_changed(&open));
-        open.closed
-            .run_until_cancelled(async { tokio::join!(mask_keys, follow_tracking, follow_settings) })
-            .await;
+        open.closed.run_until_cancelled(async { tokio::join!(follow_tracking, follow_settings) }).await;
     }
 
     pub(crate) fn rules_changed(&self, open: &OpenProject) {

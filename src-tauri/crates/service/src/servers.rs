@@ -141,12 +141,9 @@ impl Surroundings for Around {
             let Some((service, open)) = self.service.upgrade().zip(self.open.upgrade()) else {
                 return Environment::new();
             };
-            let mut environment = Environment::clone(&*open.environment().get().await);
+            let environment = open.environment().get().await;
             self.add_secrets(service.keys_in(&environment));
-            for name in service.key_variables() {
-                environment.remove(OsStr::new(&name));
-            }
-            environment
+            service.without_key_variables(&environment)
         })
     }
 

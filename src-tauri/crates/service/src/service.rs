@@ -90,14 +90,15 @@ impl Service {
         may_quit
     }
 
-    /// Stops every turn, job and server, and removes the tour's scratch files.
+    /// Stops every turn, job and server, and removes what the tour and the Tools page have left.
     pub async fn shut_down(&self) {
         self.evals.stop_all().await;
         let conversations = self.open_conversations();
         conversations.iter().for_each(|open| open.session.stop());
         for open in conversations {
             open.close().await;
-            if open.project.tour.is_some() {
+            let is_scratch = self.front_end == FrontEnd::Window && open.session.view().trial;
+            if is_scratch || open.project.tour.is_some() {
                 self.delete_conversation(open.session.id).await.ok();
             }
         }

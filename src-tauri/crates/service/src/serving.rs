@@ -66,11 +66,12 @@ impl Connection {
         let mut so_far = turn.ok_or_else(|| invalid("The call was stopped."))?;
         let id = match so_far.conversation {
             Some(id) => id,
-            None => *so_far.conversation.insert(self.service.new_conversation(&self.project, self.mode)?.id),
+            None => *so_far.conversation.insert(self.service.new_trial(&self.project, self.mode)?.session.id),
         };
         let open = self.service.conversation(id)?;
-        let call =
-            open.session.claim()?.start_call(self.service.serving_host(&open), tool, input.to_string())?;
+        let mut claim = open.session.claim()?;
+        claim.forget_messages();
+        let call = claim.start_call(self.service.serving_host(&open), tool, input.to_string())?;
         if cancel.run_until_cancelled(open.session.rest()).await.is_none() {
             open.session.stop();
         }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use belay_protocol::{Activity, Check, EntryId, Mode, ModelView, Outcome, RuleFile, ToolListing};
+use belay_store::ConversationState;
 
+use crate::conversations::OpenConversation;
 use crate::{Result, Service, invalid};
 
 pub struct Called {
@@ -48,19 +50,24 @@ impl Service {
         open.session.check(self.host(&open), tool, input).await
     }
 
+    /// A conversation for calls that no model makes. It is in no list until one changes a file.
+    pub(crate) fn new_trial(self: &Arc<Self>, project: &str, mode: Mode) -> Result<Arc<OpenConversation>> {
+        self.create_conversation(project, ConversationState { mode, trial: true, ..Default::default() })
+    }
+
     /// Starts one call, as a conversation of its own.
-    pub(crate) async fn start_call(
+    pub(crate) fn start_call(
         self: &Arc<Self>,
         project: &str,
         mode: Mode,
         tool: String,
         input: String,
     ) -> Result<EntryId> {
-        let open = self.conversation(self.new_conversation(project, mode)?.id)?;
+        let open = self.new_trial(project, mode)?;
         open.session.claim()?.start_call(self.host(&open), tool, input)
     }
 
-    /// Runs one call to its end. Its conversation is kept only if there is something to undo or to open.
+    /// Runs one call to its end.
     pub async fn call(
         self: &Arc<Self>,
         project: &str,
@@ -68,7 +75,11 @@ impl Service {
         tool: String,
         input: String,
     ) -> Result<Called> {
-        let call = self.start_call(project, mode, tool, input).await?;
+        self.finish_trial(self.start_call(project, mode, tool, input)?).await
+    }
+
+    /// The call's conversation is kept only if there is something to undo or to open.
+    pub(crate) async fn finish_trial(self: &Arc<Self>, call: EntryId) -> Result<Called> {
         let called = self.finish_call(call).await?;
         if !called.is_worth_keeping() {
             self.delete_conversation(call.conversation).await?;

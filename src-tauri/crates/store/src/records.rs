@@ -31,6 +31,8 @@ pub struct ConversationState {
     pub tasks: Vec<Task>,
     /// For a subagent, the call that started it.
     pub parent: Option<EntryId>,
+    /// It holds only calls that no model made, and they have changed no file.
+    pub trial: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

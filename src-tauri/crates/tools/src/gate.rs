@@ -1,6 +1,7 @@
 //! The one gate. A call runs only as an [`Approved`], and only this module builds one.
 
 use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_os::launch::Confinement;
@@ -24,7 +25,7 @@ pub enum Consent {
     Denied {
         reason: String,
     },
-    /// The rules or the mode changed while the question was open.
+    /// The verdict changed while the question was open.
     Reconsider,
 }
 
@@ -36,6 +37,13 @@ pub struct Question {
 }
 
 impl Question {
+    /// Whether the rules and the mode, as they are now, would put another question or none.
+    pub async fn is_outdated(&self, keeper: &dyn Gatekeeper) -> bool {
+        let Ok(now) = self.call.judged_again(&self.context, keeper).await else { return true };
+        let (now, then) = (&now.decision, &self.call.decision);
+        (now.verdict, &now.reason, &now.rules) != (then.verdict, &then.reason, &then.rules)
+    }
+
     /// Runs the call without approval, which is sound only because `walls` throw its effects away.
     pub async fn rehearse(
         &self,
@@ -112,6 +120,15 @@ impl Prepared {
 
     pub fn effects(&self) -> &[Effect] {
         &self.effects
+    }
+
+    /// The files, if all that the call does is write them.
+    pub fn written_files(&self) -> Option<Vec<PathBuf>> {
+        let written = |effect: &Effect| match effect {
+            Effect::Write(path) => Some(path.clone()),
+            _ => None,
+        };
+        self.effects.iter().map(written).collect()
     }
 
     pub fn decision(&self) -> &Decision {

@@ -1,9 +1,13 @@
 //! Stands at the gate for one call: applies the conversation's rules, and asks the person.
 
+use std::pin::pin;
+use std::sync::Arc;
+
 use belay_permissions::{Call, Decision, Effect, Standing};
 use belay_protocol::{CallState, Mode, Preview, Prompt, Verdict};
 use belay_tools::{Consent, Gatekeeper, Question, generic_intent};
 use futures::future::BoxFuture;
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 use super::CardHandle;
 use crate::Session;
@@ -15,7 +19,33 @@ pub(crate) struct Keeper<'a> {
 }
 
 impl Gatekeeper for Keeper<'_> {
+    /// A verdict on a command may walk a large tree. This thread's other tasks move elsewhere meanwhile,
+    /// and the call itself changes no thread, so a quick verdict waits for nothing.
     fn judge(&self, call: &Call) -> Decision {
+        let may_walk = call.effects.iter().any(|effect| matches!(effect, Effect::Run(_)));
+        if may_walk && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+            tokio::task::block_in_place(|| self.decide(call))
+        } else {
+            self.decide(call)
+        }
+    }
+
+    fn ask(&self, question: Question) -> BoxFuture<'_, Consent> {
+        Box::pin(async move {
+            let (prompt, question) = (Box::new(self.prompt(&question)), Arc::new(question));
+            let mut answer = pin!(self.session.wait_for_answer(self.card.id, question.clone()));
+            self.card.show(CallState::Asking { prompt });
+            tokio::select! {
+                biased;
+                consent = &mut answer => consent,
+                () = self.session.waiting.withdraw_once_outdated(&question, self) => answer.await,
+            }
+        })
+    }
+}
+
+impl Keeper<'_> {
+    fn decide(&self, call: &Call) -> Decision {
         let (project, mode) = (&self.session.project, self.session.mode());
         let granted = [&self.session.granted(), self.granted].concat();
         let standing =
@@ -35,17 +65,6 @@ impl Gatekeeper for Keeper<'_> {
         decision
     }
 
-    fn ask(&self, question: Question) -> BoxFuture<'_, Consent> {
-        Box::pin(async move {
-            let prompt = Box::new(self.prompt(&question));
-            let answer = self.session.wait_for_answer(self.card.id, question);
-            self.card.show(CallState::Asking { prompt });
-            answer.await
-        })
-    }
-}
-
-impl Keeper<'_> {
     fn prompt(&self, question: &Question) -> Prompt {
         let (decision, project) = (question.call.decision(), &self.session.project);
         let (text, preview) = match (&question.proposal, question.call.effects()) {

@@ -1,7 +1,7 @@
 //! Takes a reply's calls through the gate to their results.
 
-mod aside;
 mod card;
+mod direct;
 mod keeper;
 mod liaison;
 mod pipeline;

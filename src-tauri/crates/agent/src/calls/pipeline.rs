@@ -7,9 +7,7 @@ use std::time::{Duration, Instant};
 
 use belay_permissions::Effect;
 use belay_protocol::message::ToolCall;
-use belay_protocol::{
-    CallState, Changes, Check, EntryId, Error, ErrorCode, Intent, Meter, Progress, Verdict,
-};
+use belay_protocol::{CallState, Changes, EntryId, Error, Intent, Meter, Progress, Verdict};
 use belay_providers::{Client, ModelInfo};
 use belay_store::Permission;
 use belay_tools::{
@@ -145,19 +143,6 @@ impl Pipeline {
             return None;
         }
         self.prepare(call).await.ok().filter(|prepared| prepared.decision().verdict == Verdict::Allow)
-    }
-
-    pub async fn check(self: &Arc<Self>, tool: &str, input: &str) -> Result<Check, Error> {
-        if let Some(reason) = self.outfit.registry.reason_left_out(tool) {
-            return Ok(Check { verdict: Verdict::Deny, reason: format!("{tool} is {reason}.") });
-        }
-        let call = ToolCall { id: String::new(), name: tool.to_owned(), input: input.to_owned(), raw: None };
-        let prepared = self.prepare(&self.receive(EntryId::default(), call)).await;
-        let prepared = prepared.map_err(|error| Error::new(ErrorCode::Invalid, error))?;
-        let decision = prepared.decision();
-        let reason =
-            Vec::from_iter([&decision.reason].into_iter().chain(&decision.warnings).cloned()).join(" ");
-        Ok(Check { verdict: decision.verdict, reason })
     }
 
     /// Asks if need be, waits for `turn`, and runs the call.

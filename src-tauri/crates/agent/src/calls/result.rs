@@ -80,8 +80,8 @@ impl Finished {
         finished
     }
 
-    pub fn saved(&mut self) -> Result<(), Error> {
-        self.save_error.take().map_or(Ok(()), Err)
+    pub fn saved(mut self) -> Result<Self, Error> {
+        self.save_error.take().map_or(Ok(self), Err)
     }
 
     fn result(&self) -> ToolResult {

@@ -1,19 +1,18 @@
 //! Decides which calls of a reply run together.
 //!
 //! Calls are taken in order and gathered into steps. A step is a run of read-only calls, or of
-//! errands, which run at once; or a run of writes to different files, which are asked about at once and run in
-//! order; or one other call. A step starts only when the one before it is over, and each call is
-//! judged by the disk as that step left it.
+//! errands, which run at once; or a run of writes to different files, which are asked about at once
+//! and run in order; or one other call. A step starts only when the one before it is over, and each
+//! call is judged by the disk as that step left it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use belay_permissions::Effect;
 use belay_protocol::message::ToolCall;
 use belay_protocol::{CallState, EntryId, Error, ErrorCode, Progress};
 use belay_tools::{Prepared, ToolError};
 use futures::FutureExt;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -30,8 +29,8 @@ pub(crate) struct Schedule {
     /// Ends the calls of a reply that fails, when the schedule is dropped.
     cancel: CancellationToken,
     _cancel_on_drop: DropGuard,
-    /// Fires once the reply is saved. Until then no call counts.
-    committed: CancellationToken,
+    /// Whether the reply is saved. Until then no call counts, and from then on each gets a result.
+    committed: watch::Sender<bool>,
     slots: Arc<Semaphore>,
     arrived: usize,
     started: usize,
@@ -61,7 +60,7 @@ impl Schedule {
             pipeline,
             _cancel_on_drop: cancel.clone().drop_guard(),
             cancel,
-            committed: CancellationToken::new(),
+            committed: watch::Sender::new(false),
             slots: Arc::new(Semaphore::new(MOST_AT_ONCE)),
             arrived: 0,
             started: 0,
@@ -88,7 +87,7 @@ impl Schedule {
         calls: Vec<(EntryId, ToolCall)>,
         history: &mut History,
     ) -> Result<Closed, Error> {
-        self.committed.cancel();
+        self.committed.send_replace(true);
         let mut finished = Vec::new();
         for (id, call) in calls.into_iter().skip(self.started) {
             let call = self.pipeline.receive(id, call);
@@ -129,8 +128,8 @@ impl Schedule {
         }
 
         let (pipeline, slots) = (self.pipeline.clone(), self.slots.clone());
-        let (cancel, committed) = (self.cancel.clone(), self.committed.clone());
-        let card = if committed.is_cancelled() {
+        let (cancel, mut committed) = (self.cancel.clone(), self.committed.subscribe());
+        let card = if *committed.borrow() {
             call.card.clone()
         } else {
             call.card.show(CallState::Running { progress: Progress::default() });
@@ -143,13 +142,9 @@ impl Schedule {
                 wait_for(&before).await;
                 _slot = slots.acquire().await.ok();
             };
-            let executed = pipeline.execute(&card, prepared, turn, cancel.clone()).await;
+            let executed = pipeline.execute(&card, prepared, turn, cancel).await;
             drop(_slot);
-            tokio::select! {
-                biased;
-                () = committed.cancelled() => {}
-                () = cancel.cancelled() => return None,
-            }
+            committed.wait_for(|committed| *committed).await.ok()?;
             let finished = Finished::new(&pipeline, call, executed).await;
             // A refused write must not let the one after it overtake the one before.
             wait_for(&before).await;
@@ -157,16 +152,22 @@ impl Schedule {
         }));
     }
 
+    /// Waits for every call, so that none outlives a turn that fails.
     async fn finish_step(&mut self, finished: &mut Vec<Finished>) -> Result<(), Error> {
+        let mut failure = None;
         for task in self.step.take().into_iter().flat_map(|step| step.tasks) {
-            let Ok(Some(mut done)) = task.await else {
-                return Err(Error::new(ErrorCode::Invalid, "A call was cut short. Send a message to go on."));
-            };
-            // Nothing more may run once results cannot be saved.
-            done.saved()?;
-            finished.push(done);
+            let cut_short =
+                || Error::new(ErrorCode::Invalid, "A call was cut short. Send a message to go on.");
+            match task.await.ok().flatten().ok_or_else(cut_short).and_then(Finished::saved) {
+                Ok(done) => finished.push(done),
+                Err(error) => {
+                    // Nothing more may run once results cannot be saved.
+                    self.cancel.cancel();
+                    failure.get_or_insert(error);
+                }
+            }
         }
-        Ok(())
+        failure.map_or(Ok(()), Err)
     }
 }
 
@@ -183,11 +184,10 @@ impl Kind {
         if prepared.is_concurrency_safe() {
             return if prepared.effects().is_empty() { Self::Errands } else { Self::Reads };
         }
-        let written = prepared.effects().iter().map(|effect| match effect {
-            Effect::Write(path) => Some(std::fs::canonicalize(path).unwrap_or_else(|_| path.clone())),
-            _ => None,
-        });
-        written.collect::<Option<_>>().map_or(Self::Alone, Self::Writes)
+        let real = |path: PathBuf| std::fs::canonicalize(&path).unwrap_or(path);
+        prepared
+            .written_files()
+            .map_or(Self::Alone, |paths| Self::Writes(paths.into_iter().map(real).collect()))
     }
 
     fn admits(&self, next: &Self) -> bool {

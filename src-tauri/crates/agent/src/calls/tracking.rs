@@ -22,11 +22,7 @@ impl Watch {
         if decision.read_only {
             return Ok(Self { recorder: None, uncovered });
         }
-        let written = call.effects().iter().map(|effect| match effect {
-            Effect::Write(path) => Some(path.clone()),
-            _ => None,
-        });
-        let recorder = if let Some(paths) = written.collect::<Option<Vec<_>>>() {
+        let recorder = if let Some(paths) = call.written_files() {
             Some(blocking(move || tracker.before_writes(id, &paths)).await)
         } else {
             if decision.reaches_network {

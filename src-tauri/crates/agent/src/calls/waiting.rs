@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use belay_protocol::{Activity, Answer, EntryId, Error, ErrorCode, FormAnswer};
-use belay_tools::{Consent, Question};
+use belay_tools::{Consent, Gatekeeper, Question};
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use crate::Session;
 
@@ -14,6 +14,7 @@ use crate::Session;
 pub struct Waiting {
     open: Mutex<HashMap<EntryId, Open>>,
     snapshots: Mutex<HashMap<EntryId, oneshot::Sender<()>>>,
+    rule_changes: watch::Sender<()>,
 }
 
 enum Open {
@@ -29,9 +30,18 @@ impl Waiting {
         }
     }
 
-    /// Has every waiting call judged again, because the rules or the mode changed.
+    /// Has every waiting call judged again, because the rules or the mode may have changed.
     pub fn reconsider(&self) {
-        self.open.lock().retain(|_, open| matches!(open, Open::Form(_)));
+        self.rule_changes.send_replace(());
+    }
+
+    /// A question that still stands stays open throughout, so that no answer finds it gone.
+    pub(super) async fn withdraw_once_outdated(&self, question: &Question, keeper: &dyn Gatekeeper) {
+        let mut rule_changes = self.rule_changes.subscribe();
+        while !question.is_outdated(keeper).await {
+            rule_changes.changed().await.ok();
+        }
+        self.open.lock().remove(&question.context.call);
     }
 
     pub fn answer_form(&self, call: EntryId, answer: FormAnswer) -> Result<(), Error> {
@@ -90,8 +100,12 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn wait_for_answer(&self, call: EntryId, question: Question) -> impl Future<Output = Consent> {
-        self.wait(call, |reply| Open::Approval(Arc::new(question), reply), Consent::Reconsider)
+    pub(super) fn wait_for_answer(
+        &self,
+        call: EntryId,
+        question: Arc<Question>,
+    ) -> impl Future<Output = Consent> {
+        self.wait(call, |reply| Open::Approval(question, reply), Consent::Reconsider)
     }
 
     pub(super) fn wait_for_form(&self, call: EntryId) -> impl Future<Output = FormAnswer> {

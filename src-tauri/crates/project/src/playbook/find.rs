@@ -23,7 +23,7 @@ impl Project {
     }
 
     fn playbooks(&self, with_commands: bool) -> Vec<Playbook> {
-        let root = self.path.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&self.path);
+        let root = self.shipped_root();
         let shipped = self.path.ancestors().take_while(|folder| folder.starts_with(root));
         let own = self.places.home.as_deref().map(|home| (home, true));
         let places: Vec<_> = own.into_iter().chain(shipped.map(|folder| (folder, false))).collect();
@@ -37,18 +37,12 @@ impl Project {
             let commands = commands_in(&place.join(COMMAND_FOLDER)).into_iter();
             found.extend(commands.map(|command| (command, Origin { is_skill: false, is_own })));
         }
-        if found.is_empty() {
-            return Vec::new();
-        }
-
-        let (policy, trusted) = (self.policy(), self.is_trusted());
+        let trusted = self.is_trusted();
         let (mut files, mut names) = (HashSet::new(), HashSet::new());
         let load = |((name, file), origin): ((String, PathBuf), Origin)| {
             let real =
                 dunce::canonicalize(&file).ok().filter(|real| files.insert((name.clone(), real.clone())))?;
-            // What a project ships must not pull in, by a link, a file that the model could not read.
-            let may_read =
-                origin.is_own || real.starts_with(root) && !policy.hides(&real) || self.reads_unasked(&real);
+            let may_read = origin.is_own || self.may_pull_in(&real);
             let source = match may_read.then(|| crate::read_small(&real, MOST_FILE_BYTES)) {
                 Some(Some(bytes)) => Ok(belay_text::decode(&bytes).into_owned()),
                 Some(None) => Err("Its file cannot be read, or is over 256 KB."),

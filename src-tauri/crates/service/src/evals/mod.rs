@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use belay_agent::FileLock;
 use belay_eval::{Archive, Bench, Suite};
 use belay_protocol::{
     Error, ErrorCode, EvalExport, EvalOverview, EvalProgress, EvalReply, EvalRequest, Event, Problem,
@@ -78,6 +79,7 @@ impl Service {
         match request {
             EvalRequest::Stop => self.evals.0.lock().get(project).iter().for_each(|job| job.cancel.cancel()),
             EvalRequest::DeleteRun { run } => {
+                let _lock = bench.lock()?;
                 for conversation in bench.archive.delete_run(run)? {
                     self.delete_conversation(conversation).await?;
                 }
@@ -170,9 +172,9 @@ impl Workbench {
                 "Leave out --mode, --simple and --mcp-config: a suite sets up its own tools.",
             ));
         }
-        let _lock = self.archive.lock()?;
+        let _lock = self.lock()?;
         let bench = Bench {
-            stage: &ServiceStage::new(self.service.clone(), self.open.clone()),
+            stage: &ServiceStage { service: self.service.clone(), open: self.open.clone() },
             suite: &suite,
             archive: &self.archive,
             overrides: overrides::read(&self.open.project)?,
@@ -197,6 +199,10 @@ impl Workbench {
             }
             other => self.answer(other),
         }
+    }
+
+    fn lock(&self) -> Result<FileLock> {
+        FileLock::take(&self.archive.lock_file()?, "This suite is being run. Wait for that, or stop it.")
     }
 
     fn announce(&self, progress: EvalProgress) {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use belay_agent::calls_of;
 use belay_eval::PastConversation;
-use belay_protocol::message::{Block, Content};
+use belay_protocol::message::Content;
 use belay_protocol::{CallStatus, ConversationId, EntryId, EvalCall};
 use belay_store::{Record, Store};
 use belay_tools::unwrap_dispatch;
@@ -20,36 +21,24 @@ pub(super) struct Told {
     /// A subagent's follow its parent's.
     pub calls: Vec<EvalCall>,
     pub ids: Vec<EntryId>,
-    pub replies: u32,
-}
-
-pub(super) fn replies(store: &Store, conversation: ConversationId) -> Result<u32> {
-    let messages = store.branch(conversation, store.conversation(conversation)?.head, usize::MAX)?;
-    Ok(messages.iter().filter(|message| matches!(message.record, Record::Assistant(_))).count() as u32)
 }
 
 pub(super) fn read(store: &Store, conversation: ConversationId) -> Result<Told> {
     let mut told = Told::default();
     for message in store.branch(conversation, store.conversation(conversation)?.head, usize::MAX)? {
-        let blocks = match message.record {
-            Record::Assistant(assistant) => assistant.blocks,
+        let reply = match message.record {
+            Record::Assistant(assistant) => assistant,
             Record::User { text, sent, .. } => {
                 told.requests.push(sent.unwrap_or(text));
                 continue;
             }
             _ => continue,
         };
-        (told.replies, told.last_message) = (told.replies + 1, String::new());
-        for (block, content) in (0..).zip(blocks) {
-            let id = EntryId { conversation, message: message.id, block };
-            match content {
-                Block::Text { text, .. } => told.last_message += &text,
-                Block::Thinking { .. } => {}
-                Block::Call(call) => {
-                    let Some(call) = finished_call(store, id, &call.name, &call.input)? else { continue };
-                    told.calls.push(call);
-                    told.ids.push(id);
-                }
+        told.last_message = reply.text();
+        for (id, call) in calls_of(conversation, message.id, &reply) {
+            if let Some(call) = finished_call(store, id, &call.name, &call.input)? {
+                told.calls.push(call);
+                told.ids.push(id);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use belay_agent::{Host, Outfit, Session, ShellFacts, UserMessage};
@@ -21,6 +22,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::past;
+use crate::host::shell_facts;
 use crate::{Result, Service};
 
 const TICK: Duration = Duration::from_millis(250);
@@ -54,6 +56,7 @@ struct Performer {
     session: Arc<Session>,
     shell: Arc<Shell>,
     allowance: Arc<Allowance>,
+    rounds: AtomicU32,
 }
 
 impl Set {
@@ -111,7 +114,13 @@ impl Set {
         let stored = shared.store.create_conversation(&self.project.path.to_string_lossy(), state)?;
         let session = Arc::new(Session::new(shared.clone(), self.project.clone(), stored, parent));
         allowance.sessions.lock().push(session.clone());
-        Ok(Arc::new(Performer { set: self.clone(), session, shell: self.shell(), allowance }))
+        Ok(Arc::new(Performer {
+            set: self.clone(),
+            session,
+            shell: self.shell(),
+            allowance,
+            rounds: AtomicU32::new(0),
+        }))
     }
 }
 
@@ -179,6 +188,7 @@ impl Performer {
     fn end(&self, ending: Ending) {
         self.allowance.ending.lock().get_or_insert(ending);
         self.session.root().stop();
+        self.session.stop();
     }
 
     /// The clock stands still while the provider is being tried again.
@@ -225,8 +235,7 @@ impl Host for Performer {
     fn before_request(&self) {
         self.pay();
         let (limits, meter) = (self.allowance.limits, self.session.root().view().meter);
-        let replies = past::replies(&self.set.service.shared.store, self.session.id).unwrap_or(0);
-        if replies >= limits.rounds.get() {
+        if self.rounds.fetch_add(1, Ordering::Relaxed) >= limits.rounds.get() {
             self.end(Ending::Fell(format!("It was not done after {} rounds.", limits.rounds)));
         } else if meter.input + meter.output >= limits.tokens.get().into() {
             self.end(Ending::Fell(format!("It was not done after {} tokens.", limits.tokens)));
@@ -240,8 +249,7 @@ impl Host for Performer {
     }
 
     fn shell(&self) -> ShellFacts {
-        let has_running_jobs = self.shell.jobs().iter().any(|job| job.running);
-        ShellFacts { working_directory: self.shell.working_directory(), has_running_jobs }
+        shell_facts(&self.shell)
     }
 
     fn subagent(&self, call: EntryId) -> Result<(Arc<Session>, Arc<dyn Host>)> {

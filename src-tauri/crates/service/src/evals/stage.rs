@@ -8,24 +8,20 @@ use belay_eval::{Model, Said, Scene, Stage, Workplace};
 use belay_os::launch::Environment;
 use belay_permissions::{CREDENTIAL_PATHS, Places};
 use belay_project::Project;
-use belay_protocol::message::{Block, Content, Message};
-use belay_providers::{Client, Overrides, Prompt, Providers};
+use belay_protocol::message::Message;
+use belay_providers::{Client, Prompt};
 use belay_tools::blocking;
 use futures::future::BoxFuture;
-use parking_lot::Mutex;
 
 use super::performer::Set;
 use super::servers;
 use crate::projects::OpenProject;
-use crate::settings::UserSettings;
 use crate::{Result, Service, invalid};
 
 pub(super) struct ServiceStage {
-    service: Arc<Service>,
+    pub service: Arc<Service>,
     /// The project that holds the suite.
-    open: Arc<OpenProject>,
-    /// For the model that a variant names.
-    other_client: Mutex<Option<Arc<Client>>>,
+    pub open: Arc<OpenProject>,
 }
 
 impl Stage for ServiceStage {
@@ -44,14 +40,12 @@ impl Stage for ServiceStage {
 
     fn ask<'a>(&'a self, system: &'a str, text: String) -> BoxFuture<'a, Result<Said>> {
         Box::pin(async move {
-            let (client, messages) =
-                (self.client(None).await?, [Message::User { content: vec![Content::Text { text }] }]);
+            let (client, messages) = (self.client(None).await?, [Message::user(text)]);
             let prompt =
                 Prompt { system, tools: &[], deferred: &[], messages: &messages, cache_key: "belay-eval" };
             let reply = client.stream(prompt, &mut |_| {}).await?;
-            let said = |block| if let Block::Text { text, .. } = block { Some(text) } else { None };
             Ok(Said {
-                text: reply.message.blocks.into_iter().filter_map(said).collect(),
+                text: reply.message.text(),
                 dollars: client.model().prices.map_or(0.0, |prices| prices.dollars(reply.usage)),
             })
         })
@@ -68,8 +62,7 @@ impl Stage for ServiceStage {
             let project = Arc::new(Project::open(places, false, service.versions.clone()));
             project.secrets.add_values(service.keys_in(&persons));
 
-            let (mut environment, keys) = ((*persons).clone(), service.key_variables());
-            environment.retain(|name, _| keys.iter().all(|key| name != key.as_str()));
+            let mut environment = service.without_key_variables(&persons);
             let servers = servers::start(&scene, project.clone(), environment.clone()).await?;
 
             let is_personal = |name: &str| name.starts_with("XDG_") || name.starts_with("BELAY_");
@@ -82,36 +75,8 @@ impl Stage for ServiceStage {
 }
 
 impl ServiceStage {
-    pub fn new(service: Arc<Service>, open: Arc<OpenProject>) -> Self {
-        Self { service, open, other_client: Mutex::default() }
-    }
-
     async fn client(&self, model: Option<&str>) -> Result<Arc<Client>> {
-        let usual = self.service.client(&self.open).await?;
-        let Some(model) = model else { return Ok(usual) };
-        if let Some(known) = self.other_client.lock().clone().filter(|it| it.config().choice().model == model)
-        {
-            return Ok(known);
-        }
-        let settings = UserSettings::read(&self.service.folders.user_settings()).map_err(invalid)?;
-        let (environment, choice) = (self.open.environment().get().await, usual.config().choice());
-        let resolve = |base_url: Option<&str>, model: &str| {
-            let providers = Providers { settings: &settings.providers, environment: &environment };
-            let mut config =
-                providers.resolve(&choice.provider, Overrides { base_url, model: Some(model) })?;
-            config.retries = usual.config().retries;
-            Result::Ok(config)
-        };
-        // `--base-url` no longer holds once another provider has been set up.
-        let still_holds =
-            |url: &Option<&str>| resolve(*url, &choice.model).is_ok_and(|config| config == *usual.config());
-        let base_url = [self.service.options.base_url.as_deref(), None].into_iter().find(still_holds);
-        let unknown =
-            || invalid(format!("Cannot switch to {model} with this provider's key. Name it with --model."));
-        let client = Arc::new(Client::new(resolve(base_url.ok_or_else(unknown)?, model)?)?);
-        client.learn_limits().await;
-        *self.other_client.lock() = Some(client.clone());
-        Ok(client)
+        self.service.client_for(&self.open, model).await
     }
 
     /// The suite, and git's history of it. The person's own rules are not in force in an attempt, so their
