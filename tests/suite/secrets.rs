@@ -1,5 +1,6 @@
 //! Keys and credentials stay out of commands, requests and everything that is stored.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_output::MASK;
 use belay_protocol::*;
 use belay_scripted::{call, say};
@@ -59,4 +60,14 @@ async fn a_provider_key_pasted_into_a_message_is_neither_stored_nor_sent() {
     run.finish().await;
     assert_eq!(run.model.requests()[0].user_text(), format!("Why is {MASK} refused?"));
     assert!(!run.files().stored_bytes().contains(KEY));
+}
+
+#[tokio::test]
+async fn a_file_attached_to_the_very_first_message_is_masked() {
+    let mut run = Scenario::new().file(".env", format!("API_TOKEN={TOKEN}\n")).model([say("Seen.")]).await;
+    let log = Attachment { name: "a.log".into(), base64: BASE64_STANDARD.encode(format!("sent {TOKEN}")) };
+    let (conversation, attachments) = (run.conversation, Some(vec![log]));
+    ask!(run, Send { conversation, text: "look".into(), replacing: None, attachments });
+    run.finish().await;
+    assert_holds(&run.model.requests()[0].body.to_string(), &format!("sent {MASK}"));
 }

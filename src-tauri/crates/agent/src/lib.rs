@@ -16,6 +16,7 @@ mod history;
 mod host;
 mod inspector;
 mod lock;
+mod meter;
 mod notes;
 mod opening;
 mod prompt;

@@ -37,7 +37,6 @@ pub struct Session {
     pub waiting: Arc<Waiting>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) notes: Notes,
-    /// Each with whether it steers.
     pub(crate) queue: Mutex<Vec<QueuedMessage>>,
     /// Rules that the person allowed for this conversation.
     pub(crate) granted: Mutex<Vec<String>>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belay_protocol::message::{Assistant, Block, Origin};
-use belay_protocol::{Api, Error, ErrorCode, Meter};
+use belay_protocol::{Api, Error, ErrorCode};
 use belay_providers::{Client, ErrorKind, Stop};
 use belay_store::Record;
 
@@ -149,29 +149,6 @@ impl Claim {
             return Ok(());
         }
         self.add(Record::Assistant(without_provider(Block::Text { text, raw: None })))
-    }
-
-    /// Adds one request to the conversation's meter, and returns its own.
-    pub(crate) fn count(&self, client: &Client, usage: belay_providers::Usage) -> Result<Meter, Error> {
-        // A key from the keychain or from a command is known only once it has been used.
-        self.session.project.secrets.add_values(client.secrets());
-        let model = client.model();
-        let round = Meter {
-            context_used: usage.input + usage.output,
-            context_limit: model.context,
-            input: usage.input,
-            cached: usage.cached,
-            output: usage.output,
-            dollars: model.prices.map(|prices| prices.dollars(usage)),
-        };
-        if let Some(parent) = &self.session.parent {
-            parent.update(|state| state.meter.add_cost(&round))?;
-        }
-        self.session.update(|state| {
-            state.meter.add_cost(&round);
-            (state.meter.context_used, state.meter.context_limit) = (round.context_used, round.context_limit);
-        })?;
-        Ok(round)
     }
 }
 

@@ -93,7 +93,13 @@ impl Service {
         text: &str,
         files: Vec<Attachment>,
     ) -> Result<UserMessage> {
-        let secrets = open.project.project.secrets.last_known();
+        let secrets = &open.project.project.secrets;
+        let secrets = if files.is_empty() {
+            secrets.last_known()
+        } else {
+            secrets.look_again_if_due();
+            secrets.current().await
+        };
         let read_all =
             move || files.into_iter().map(|file| attachments::read(file, &secrets)).collect::<Result<_>>();
         let attached = belay_tools::blocking(read_all).await?;

@@ -102,7 +102,7 @@ pub(super) struct Selection {
     tasks: Vec<String>,
     /// Only the tasks of this split
     #[arg(long, value_parser = split_parser())]
-    split: Option<EvalSplit>,
+    pub split: Option<EvalSplit>,
     /// Attempts at each task
     #[arg(long, value_name = "N", default_value_t = 1)]
     repeats: u32,

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod print;
+mod progress;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -59,6 +60,9 @@ pub async fn eval(
         Command::Compare { before, after, selection, json } => {
             return bench.compare([before, after], &selection, json).await;
         }
+        Command::Improve { selection: Selection { split: Some(_), .. }, .. } => {
+            return Err(invalid("Leave out --split: an improvement needs both."));
+        }
         Command::Improve { resume: Some(improvement), selection, .. } => {
             EvalRequest::ResumeImprovement { improvement, dollars: selection.max_dollars }
         }
@@ -87,7 +91,7 @@ pub async fn eval(
 impl Workbench<'_> {
     async fn ask(&mut self, request: EvalRequest) -> Result<EvalReply, Error> {
         let mut reply = std::pin::pin!(self.service.eval(self.project, self.suite.as_deref(), request));
-        let mut bar = print::Bar::default();
+        let mut bar = progress::Bar::default();
         loop {
             tokio::select! {
                 biased;

@@ -1,45 +1,13 @@
 //! Runs, comparisons and improvements as text.
 
-use std::io::{IsTerminal, Write};
-
 use belay_protocol::{
     Estimate, EvalComparison, EvalFinding, EvalFindingKind, EvalImprovement, EvalMeasures, EvalMetric,
-    EvalOutcome, EvalOverview, EvalProgress, EvalPurpose, EvalReply, EvalReport, EvalRun, EvalSplit,
-    EvalVerdict,
+    EvalOutcome, EvalOverview, EvalPurpose, EvalReply, EvalReport, EvalRun, EvalSplit, EvalVerdict,
 };
 use belay_text::{count_of, shorten};
 
 const BAR_CELLS: usize = 20;
 const MOST_FEEDBACK: usize = 10;
-
-/// On a terminal, one line that is redrawn. In a log, a line for each attempt that ends.
-#[derive(Default)]
-pub struct Bar {
-    shown: Option<(u32, u32)>,
-}
-
-impl Bar {
-    pub fn show(&mut self, progress: &EvalProgress) {
-        let EvalProgress { run, done, passed, total, .. } = *progress;
-        let share = f64::from(done) / f64::from(total.max(1));
-        let line =
-            format!("Run {run}{} {} {done}/{total}, {passed} passed", purpose(progress.purpose), bar(share));
-        let is_news = self.shown.replace((run, done)) != Some((run, done));
-        if std::io::stderr().is_terminal() {
-            write!(std::io::stderr(), "\r\x1b[K{line}").ok();
-        } else if is_news {
-            crate::terminal::report(&line);
-        }
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        if self.shown.is_some() && std::io::stderr().is_terminal() {
-            write!(std::io::stderr(), "\r\x1b[K").ok();
-        }
-    }
-}
 
 pub fn reply(reply: &EvalReply) -> String {
     match reply {
@@ -223,7 +191,7 @@ fn score(run: &EvalRun) -> String {
     format!("{passed} of {attempts} passed{left}, accuracy {}", accuracy(run.measures.accuracy))
 }
 
-fn purpose(purpose: EvalPurpose) -> String {
+pub fn purpose(purpose: EvalPurpose) -> String {
     match purpose {
         EvalPurpose::Measure => String::new(),
         EvalPurpose::Improve { split: it, candidate: None, .. } => format!(" (baseline, {})", split(it)),
@@ -247,7 +215,7 @@ fn dollars(dollars: Option<f64>) -> String {
     dollars.map_or("-".to_owned(), |dollars| format!("${dollars:.4}"))
 }
 
-fn bar(share: f64) -> String {
+pub fn bar(share: f64) -> String {
     let filled = (share * BAR_CELLS as f64).round() as usize;
     "█".repeat(filled) + &"░".repeat(BAR_CELLS.saturating_sub(filled))
 }
