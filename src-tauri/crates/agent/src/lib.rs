@@ -5,7 +5,7 @@
 //!   until it is compacted.
 //! - Every call gets exactly one result, also after Stop or a crash.
 //! - Whatever is shown as finished has been saved.
-//! - No concrete tool is named here.
+//! - No concrete tool is named here, other than the search for deferred ones.
 
 mod calls;
 mod claim;
