@@ -1,6 +1,5 @@
 //! Records what a call changes, so that it can be shown and undone.
 
-use belay_permissions::Effect;
 use belay_protocol::{CallState, Changes, ConversationId, Tracking};
 use belay_tools::{Prepared, ToolError, blocking};
 
