@@ -3,6 +3,7 @@
 pub mod environment;
 pub mod launch;
 pub mod lock;
+pub mod opener;
 #[cfg(unix)]
 mod profile;
 pub mod save;

@@ -64,7 +64,7 @@ pub fn is_binary(bytes: &[u8]) -> bool {
     let start = &bytes[..bytes.len().min(BINARY_SAMPLE)];
     match Encoding::for_bom(start) {
         Some((encoding, _)) => encoding.decode(start).0.contains('\0'),
-        None => start.contains(&0),
+        None => memchr::memchr(0, start).is_some(),
     }
 }
 

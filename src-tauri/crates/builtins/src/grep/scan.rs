@@ -1,9 +1,9 @@
 //! Searches one file, whatever its size and encoding.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use belay_os::opener::Opener;
 use belay_text::{decode, decode_stream, is_binary};
 use belay_tools::ToolError;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
@@ -88,6 +88,7 @@ pub struct Scanner<'a> {
     matcher: RegexMatcher,
     searcher: Searcher,
     buffer: Vec<u8>,
+    opener: Opener,
 }
 
 impl<'a> Scanner<'a> {
@@ -96,7 +97,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn with(pattern: &'a Pattern, searcher: Searcher) -> Self {
-        Self { pattern, matcher: pattern.matcher.clone(), searcher, buffer: vec![0; START as usize] }
+        let (matcher, buffer) = (pattern.matcher.clone(), vec![0; START as usize]);
+        Self { pattern, matcher, searcher, buffer, opener: Opener::default() }
     }
 
     /// `None` for a binary file.
@@ -112,7 +114,7 @@ impl<'a> Scanner<'a> {
         stop: Stop,
         sink: impl Sink<Error = io::Error>,
     ) -> io::Result<bool> {
-        let mut file = File::open(path)?;
+        let mut file = self.opener.open(path)?;
         let mut length = file.read(&mut self.buffer[..FIRST_READ])?;
         if is_binary(&self.buffer[..length]) {
             return Ok(false);
@@ -123,7 +125,7 @@ impl<'a> Scanner<'a> {
                 more => length += more,
             }
         }
-        let Self { pattern, matcher, searcher, buffer } = self;
+        let Self { pattern, matcher, searcher, buffer, .. } = self;
         let mut bytes = &buffer[..length];
         let mut whole;
         if length == buffer.len() {
