@@ -6,7 +6,8 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["protocol", "text", "scripted", "seeded", "xtask"],
     &["os", "diff", "output", "providers", "store"],
-    &["settings", "undo"],
+    &["git", "settings"],
+    &["undo"],
     &["permissions"],
     &["sandbox"],
     &["tools", "project"],

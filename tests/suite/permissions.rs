@@ -1,7 +1,9 @@
 //! The gate, the dialog's answers, modes and the sandbox, through a whole conversation.
 
 use belay_protocol::*;
-use belay_scripted::{call, say};
+#[cfg(target_os = "linux")]
+use belay_scripted::call;
+use belay_scripted::say;
 use belay_tests::*;
 use serde_json::json;
 

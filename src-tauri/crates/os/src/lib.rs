@@ -4,6 +4,7 @@ pub mod environment;
 pub mod launch;
 pub mod lock;
 pub mod opener;
+pub mod paths;
 #[cfg(unix)]
 mod profile;
 pub mod save;

@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use journal::Note;
 pub use journal::mend;
-use journal::{Note, path_bytes};
 
-const MOST_LINKS: usize = 40;
+use crate::paths::{MAX_LINKS, to_bytes};
 
 /// Saves one of the person's files, through any symbolic links. `journal` is a folder of Belay's.
 pub fn save(path: &Path, bytes: &[u8], journal: &Path) -> io::Result<()> {
@@ -51,7 +51,7 @@ fn save_with(path: &Path, bytes: &[u8], journal: Option<&Path>) -> io::Result<()
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
 fn follow_links(path: &Path) -> io::Result<(PathBuf, Option<Metadata>)> {
     let mut path = std::path::absolute(path)?;
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         match fs::symlink_metadata(&path) {
             Ok(metadata) if metadata.is_symlink() => {
                 let destination = fs::read_link(&path)?;
@@ -92,7 +92,7 @@ fn only_in_place(error: &io::Error) -> bool {
 fn replace(target: &Path, bytes: &[u8], old: Option<&Metadata>, journal: Option<&Path>) -> io::Result<()> {
     let temporary = target.with_file_name(format!(".belay-{}.tmp", unique_name()));
     // This note only tidies up, so a journal that cannot be written does not stop the save.
-    let note = journal.and_then(|journal| Note::write(journal, &[path_bytes(&temporary)]).ok());
+    let note = journal.and_then(|journal| Note::write(journal, &[to_bytes(&temporary)]).ok());
     let result = metadata::create(&temporary, old.is_some()).and_then(|mut file| {
         file.write_all(bytes)?;
         if let Some(old) = old {
@@ -114,7 +114,7 @@ fn overwrite(target: &Path, new: &[u8], journal: Option<&Path>) -> io::Result<()
     let mut file = OpenOptions::new().read(true).write(true).open(target)?;
     let mut old = Vec::new();
     file.read_to_end(&mut old)?;
-    let note = journal.map(|journal| Note::write(journal, &[path_bytes(target), &old, new])).transpose()?;
+    let note = journal.map(|journal| Note::write(journal, &[to_bytes(target), &old, new])).transpose()?;
     let result = fill(&mut file, new);
     let whole = result.is_ok() || fill(&mut file, &old).is_ok();
     if let Some(note) = note.filter(|_| whole) {

@@ -5,7 +5,6 @@
 mod call;
 mod commands;
 mod files;
-pub mod git_index;
 mod judge;
 mod load;
 mod memo;
@@ -20,7 +19,6 @@ mod shell;
 mod tests;
 
 pub use call::*;
-pub use paths::resolve_with_links;
 pub use policy::{Places, Policy};
 pub use save::{add_rule, remove_rule, set_grants};
 pub use sensitive::{CREDENTIAL_PATHS, PROTECTED_NAMES, is_secret_file};

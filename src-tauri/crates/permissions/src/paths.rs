@@ -2,8 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// As many links as Linux follows in one path.
-const MAX_LINKS: usize = 40;
+pub(crate) use belay_os::paths::resolve;
 
 /// A path as it was named, and where it leads. A deny needs either to match; an allow needs both.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,41 +42,6 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidied
-}
-
-/// Follows links, also where the path or a link's target does not exist yet.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| follow(PathBuf::new(), path, &mut Vec::new()))
-}
-
-/// The real path, whose end need not exist, and the links that led there. `None` for a loop of links.
-pub fn resolve_with_links(path: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let mut links = Vec::new();
-    let real = follow(PathBuf::new(), path, &mut links);
-    (links.len() <= MAX_LINKS).then_some((real, links))
-}
-
-fn follow(mut at: PathBuf, path: &Path, links: &mut Vec<PathBuf>) -> PathBuf {
-    for part in dunce::simplified(path).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(at.pop()),
-            Component::Normal(name) => {
-                let next = at.join(name);
-                at = match std::fs::read_link(&next) {
-                    Ok(target) if links.len() <= MAX_LINKS => {
-                        links.push(next);
-                        follow(at, &target, links)
-                    }
-                    // Only the system knows the real letter case, and what a short name stands for.
-                    _ if !cfg!(target_os = "linux") => dunce::canonicalize(&next).unwrap_or(next),
-                    _ => next,
-                };
-            }
-            _ => at.push(part),
-        }
-    }
-    at
 }
 
 /// With forward slashes, as rules are written.

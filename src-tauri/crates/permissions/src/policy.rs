@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use belay_protocol::{Mode, Problem, RuleFile, RuleView, SandboxGrants, Verdict};
 
-use crate::git_index;
 use crate::memo::Memo;
 use crate::paths::{Located, slashed};
 use crate::pattern::Anchors;
@@ -64,7 +63,7 @@ pub struct Policy {
     pub(crate) other_grants: SandboxGrants,
     /// Both depend on `hides`, and so last as long as the rules do.
     pub(crate) listings: Memo<Listing>,
-    pub(crate) hidden_in_git: Memo<Vec<git_index::Entry>>,
+    pub(crate) hidden_in_git: Memo<Vec<belay_git::Entry>>,
 }
 
 impl Policy {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use belay_os::paths::read_small;
 use belay_protocol::Problem;
 use belay_settings::SettingsFile;
 use belay_text::Limit;
@@ -120,7 +121,7 @@ impl Instructions {
             ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_path(Path::cmp).build();
         for file in walk.flatten().map(ignore::DirEntry::into_path) {
             let is_markdown = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
-            let Some(bytes) = crate::read_small(&file, MOST_FILE_BYTES).filter(|_| is_markdown) else {
+            let Some(bytes) = read_small(&file, MOST_FILE_BYTES).filter(|_| is_markdown) else {
                 continue;
             };
             match markdown::parse(&belay_text::decode(&bytes)).paths {
@@ -144,7 +145,7 @@ impl Instructions {
         if !may_read {
             return self.report(&real, "left out of the instructions, because reading it needs approval. An allow rule for Read lets it in.");
         }
-        let Some(bytes) = crate::read_small(&real, MOST_FILE_BYTES) else {
+        let Some(bytes) = read_small(&real, MOST_FILE_BYTES) else {
             return self
                 .report(&real, "left out of the instructions, because it cannot be read or is over 1 MB.");
         };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use belay_git::{Head, Repository};
 use belay_os::launch::Confinement;
 use belay_permissions::{Call, Effect, Places, Policy, Standing};
 use belay_protocol::{Error, ErrorCode, Mode, RuleFile, Tracking, Verdict};
@@ -121,19 +122,11 @@ impl Project {
         self.tracking.subscribe()
     }
 
-    /// Read from git's files: running git would run what the folder's configuration names.
     pub fn branch(&self) -> Option<String> {
-        let line = |path: &Path| Some(belay_text::decode(&crate::read_small(path, 4096)?).trim().to_owned());
-        let root = self.repository()?;
-        let linked =
-            line(&root.join(".git")).and_then(|link| Some(root.join(link.strip_prefix("gitdir: ")?)));
-        let head = line(&linked.unwrap_or_else(|| root.join(".git")).join("HEAD"))?;
-        match head.strip_prefix("ref: refs/heads/") {
-            Some(branch) => Some(belay_text::shorten(branch.lines().next()?, 100)),
-            None => head
-                .get(..8)
-                .filter(|hash| hash.chars().all(|digit| digit.is_ascii_hexdigit()))
-                .map(String::from),
+        match Repository::around(&self.path)?.head()? {
+            Head::Branch { name, .. } => Some(belay_text::shorten(&name, 100)),
+            Head::Detached { commit } => Some(format!("{commit:.8}")),
+            Head::InTable { .. } => None,
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use belay_os::paths::read_small;
 use belay_permissions::{Places, Policy};
 use belay_sandbox::Hides;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
@@ -38,9 +39,8 @@ impl Rules {
 }
 
 fn contents_of(files: &[PathBuf]) -> Vec<Option<Vec<u8>>> {
-    let content = |file: &PathBuf| {
-        file.exists().then(|| crate::read_small(file, MOST_SETTINGS_BYTES).unwrap_or_default())
-    };
+    let content =
+        |file: &PathBuf| file.exists().then(|| read_small(file, MOST_SETTINGS_BYTES).unwrap_or_default());
     files.iter().map(content).collect()
 }
 

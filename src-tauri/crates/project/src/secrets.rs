@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use belay_os::paths::read_small;
 use belay_output::Secrets;
 use belay_permissions::is_secret_file;
 use parking_lot::Mutex;
@@ -88,7 +89,7 @@ impl SecretFiles {
         let mut known = self.known.lock();
         let mut values = Vec::new();
         for (path, content) in &mut known.files {
-            if let Some(newer) = crate::read_small(path, MOST_FILE_BYTES).filter(|newer| newer != content) {
+            if let Some(newer) = read_small(path, MOST_FILE_BYTES).filter(|newer| newer != content) {
                 values.extend(Secrets::values_in(&belay_text::decode(&newer)));
                 *content = newer;
             }

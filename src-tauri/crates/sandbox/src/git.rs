@@ -5,6 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use belay_git::{Repository, pointer};
 use rustix::fs::OFlags;
 
 use crate::plan::Blank;
@@ -13,65 +14,48 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 /// As in git.
 const MAX_INCLUDE_DEPTH: usize = 10;
 
-#[derive(Debug, Clone)]
-pub struct Repository {
-    pub work: PathBuf,
-    /// Holds this work tree's index.
-    pub own: PathBuf,
-    /// Holds the configuration, hooks and objects. It differs from `own` in a linked worktree.
-    pub common: PathBuf,
+/// A `.git` that holds nothing of git's is none, such as the placeholder for one.
+pub fn repository_at(work: &Path) -> Option<Repository> {
+    Repository::at(work)
+        .filter(|found| found.own.join("HEAD").exists() || found.common.join("config").exists())
 }
 
-impl Repository {
-    pub fn at(work: &Path) -> Option<Self> {
-        let dot_git = work.join(".git");
-        let own =
-            if dot_git.is_dir() { dot_git.canonicalize().ok()? } else { pointer(&dot_git, "gitdir: ")? };
-        let common = pointer(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
-        (own.join("HEAD").exists() || common.join("config").exists()).then(|| Self {
-            work: work.into(),
-            own,
-            common,
-        })
-    }
+/// Whether the git folder itself says that it belongs to this worktree or submodule. A `.git` file
+/// proves nothing: a download can ship one that points anywhere.
+pub fn is_acknowledged(repository: &Repository) -> bool {
+    let is_worktree = repository.own.parent() == Some(&repository.common.join("worktrees"))
+        && pointer(&repository.own.join("gitdir"), "") == Some(repository.work.join(".git"));
+    let is_submodule = repository.own == repository.common
+        && settings(&repository.own.join("config")).iter().any(|(key, value)| {
+            key == "worktree"
+                && repository.own.join(value).canonicalize().is_ok_and(|work| work == repository.work)
+        });
+    is_worktree || is_submodule
+}
 
-    /// Whether the git folder itself says that it belongs to this worktree or submodule. A `.git` file
-    /// proves nothing: a download can ship one that points anywhere.
-    pub fn is_acknowledged(&self) -> bool {
-        let is_worktree = self.own.parent() == Some(&self.common.join("worktrees"))
-            && pointer(&self.own.join("gitdir"), "") == Some(self.work.join(".git"));
-        let is_submodule = self.own == self.common
-            && settings(&self.own.join("config")).iter().any(|(key, value)| {
-                key == "worktree" && self.own.join(value).canonicalize().is_ok_and(|work| work == self.work)
-            });
-        is_worktree || is_submodule
-    }
-
-    /// Each path comes with what git would take for its absence.
-    pub fn controls(&self, home: &Path) -> Vec<(PathBuf, Blank)> {
-        let mut controls = Vec::new();
-        add_git_folder(&self.common, &mut controls);
-        let mut files = vec![self.common.join("config"), self.own.join("config.worktree")];
-        files.extend([home.join(".gitconfig"), home.join(".config/git/config")]);
-        for _ in 0..MAX_INCLUDE_DEPTH {
-            for file in std::mem::take(&mut files) {
-                for (key, value) in settings(&file) {
-                    let from =
-                        |base: &Path| value.strip_prefix("~/").map_or(base.join(&value), |v| home.join(v));
-                    if key == "hookspath" {
-                        add_hooks(from(&self.work), &mut controls);
-                    } else if key == "path" {
-                        let included = (from(file.parent().unwrap_or(&file)), Blank::File(""));
-                        if !controls.contains(&included) {
-                            files.push(included.0.clone());
-                            controls.push(included);
-                        }
+/// Each path comes with what git would take for its absence.
+pub fn controls(repository: &Repository, home: &Path) -> Vec<(PathBuf, Blank)> {
+    let mut controls = Vec::new();
+    add_git_folder(&repository.common, &mut controls);
+    let mut files = vec![repository.common.join("config"), repository.own.join("config.worktree")];
+    files.extend([home.join(".gitconfig"), home.join(".config/git/config")]);
+    for _ in 0..MAX_INCLUDE_DEPTH {
+        for file in std::mem::take(&mut files) {
+            for (key, value) in settings(&file) {
+                let from = |base: &Path| value.strip_prefix("~/").map_or(base.join(&value), |v| home.join(v));
+                if key == "hookspath" {
+                    add_hooks(from(&repository.work), &mut controls);
+                } else if key == "path" {
+                    let included = (from(file.parent().unwrap_or(&file)), Blank::File(""));
+                    if !controls.contains(&included) {
+                        files.push(included.0.clone());
+                        controls.push(included);
                     }
                 }
             }
         }
-        controls
     }
+    controls
 }
 
 fn add_git_folder(folder: &Path, controls: &mut Vec<(PathBuf, Blank)>) {
@@ -108,12 +92,6 @@ fn add_hooks(folder: PathBuf, controls: &mut Vec<(PathBuf, Blank)>) {
 fn children(folder: &Path, wanted: fn(&fs::FileType) -> bool) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter(move |entry| entry.file_type().is_ok_and(|kind| wanted(&kind))).map(|entry| entry.path())
-}
-
-/// Follows a file that holds a path.
-fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = read(file)?;
-    file.parent()?.join(text.strip_prefix(prefix)?.trim_end()).canonicalize().ok()
 }
 
 /// Keys in lower case, without their sections: at worst one path too many is protected.

@@ -5,12 +5,14 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use belay_git::Repository;
 use belay_os::launch::RESERVED_NAMES;
-use belay_permissions::{CREDENTIAL_PATHS, resolve_with_links};
+use belay_os::paths::resolve_with_links;
+use belay_permissions::CREDENTIAL_PATHS;
 use parking_lot::Mutex;
 
 use crate::Walls;
-use crate::git::Repository;
+use crate::git;
 use crate::survey::{Find, Survey};
 
 /// Each costs a mount or a rule, and both get slow in the thousands.
@@ -60,8 +62,9 @@ impl Planner {
         plan.grant_folders(&walls.grants.writable);
         let finds = self.finds(&plan, walls);
 
-        let enclosing = plan.project.ancestors().find_map(Repository::at);
-        if let Some(repository) = enclosing.as_ref().filter(|r| r.work == plan.project && r.is_acknowledged())
+        let enclosing = plan.project.ancestors().find_map(git::repository_at);
+        if let Some(repository) =
+            enclosing.as_ref().filter(|r| r.work == plan.project && git::is_acknowledged(r))
         {
             plan.writable.insert(repository.common.clone());
         }
@@ -186,7 +189,7 @@ impl Plan {
     }
 
     fn protect_name(&mut self, path: &Path) {
-        let repository = path.parent().filter(|_| path.ends_with(".git")).and_then(Repository::at);
+        let repository = path.parent().filter(|_| path.ends_with(".git")).and_then(git::repository_at);
         if repository.is_some() && path.is_dir() {
             // Commits write here.
             self.follow(path);
@@ -198,7 +201,7 @@ impl Plan {
         else {
             return;
         };
-        for (control, blank) in repository.controls(&self.home) {
+        for (control, blank) in git::controls(&repository, &self.home) {
             self.protect(&control, blank);
         }
         self.repositories.push(repository);

@@ -7,10 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use belay_git::Repository;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::disk::{self, Kind, Stat};
-use crate::git::Repository;
 use crate::history::Store;
 use crate::version::Why;
 use crate::{Error, Result};
@@ -130,7 +130,7 @@ impl<'a> Coverage<'a> {
     /// As git sees it: the nearest rule wins, and nothing comes back out of an ignored folder.
     fn is_ignored(&mut self, path: &Path, is_folder: bool) -> bool {
         let repository = path.parent().and_then(Repository::around);
-        let top = repository.as_ref().map_or(self.root, |repository| &repository.work_tree);
+        let top = repository.as_ref().map_or(self.root, |repository| &repository.work);
         let root = self.root;
         path.ancestors().take_while(|part| *part != top && *part != root).any(|part| {
             let mut folders = part.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
@@ -148,31 +148,30 @@ impl<'a> Coverage<'a> {
     fn is_tracked(&mut self, path: &Path) -> bool {
         let Some(repository) = path.parent().and_then(Repository::around) else { return false };
         let large = self.store.limits.ignored_file_bytes;
-        let tracked = self.tracked.entry(repository.work_tree.clone()).or_insert_with(|| {
-            let mut tracked = HashSet::new();
+        let work = &repository.work;
+        let tracked = self.tracked.entry(work.clone()).or_insert_with(|| {
             let mut last_folder = PathBuf::new();
-            // A repository with no index tracks nothing.
-            let _ = repository.tracked(|file, size| {
-                if u64::from(size) > large {
-                    tracked.insert(file.to_owned());
-                }
-                if let Some(folder) = file.parent().filter(|folder| *folder != last_folder) {
-                    tracked.extend(
-                        folder.ancestors().filter(|folder| has_output_name(folder)).map(Path::to_owned),
-                    );
-                    last_folder = folder.into();
-                }
+            let entries = repository.tracked(|entry| {
+                let new_folder = entry.path.parent().filter(|folder| *folder != last_folder);
+                new_folder.inspect(|folder| last_folder = folder.into()).is_some()
+                    || u64::from(entry.size) > large
             });
+            let mut tracked = HashSet::new();
+            for entry in entries.unwrap_or_default() {
+                let folders = entry.path.ancestors().skip(1).take_while(|folder| folder != work);
+                tracked.extend(folders.filter(|folder| has_output_name(folder)).map(Path::to_owned));
+                tracked.extend((u64::from(entry.size) > large).then_some(entry.path));
+            }
             tracked
         });
-        path.strip_prefix(&repository.work_tree).is_ok_and(|path| tracked.contains(path))
+        tracked.contains(path)
     }
 }
 
 /// At the top of a repository, its own and the user's excludes come first, and so count least.
 fn read_rules(folder: &Path, repository: Option<&Repository>) -> Gitignore {
     let excludes = repository
-        .map(|repository| [gitconfig_excludes_path(), Some(repository.common().join("info/exclude"))]);
+        .map(|repository| [gitconfig_excludes_path(), Some(repository.common.join("info/exclude"))]);
     let files = excludes.into_iter().flatten().flatten().chain([folder.join(".gitignore")]);
     let mut builder = GitignoreBuilder::new(folder);
     for file in files.filter(|file| file.is_file()) {

@@ -1,10 +1,11 @@
 //! The SQLite database, and the file locks by which processes share the store.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use belay_os::lock::Lock;
 use rusqlite::{Connection, ErrorCode, Params, Row};
 use rusqlite_migration::{M, MigrationDefinitionError, Migrations};
 
@@ -21,10 +22,10 @@ pub struct Database {
 
 impl Database {
     pub fn open(folder: &Path) -> Result<Self> {
-        for part in ["locks", "large", "barriers", "saves"] {
+        for part in ["large", "barriers", "saves"] {
             fs::create_dir_all(folder.join(part))?;
         }
-        let _one_at_a_time = Lock::wait(folder, "open")?;
+        let _one_at_a_time = Lock::wait(&locks(folder), "open")?;
         let sql = match connect(folder) {
             Err(error) if is_damage(&error) => {
                 set_aside(folder)?;
@@ -34,7 +35,7 @@ impl Database {
         };
         let mut slot = 0;
         let slot_lock = loop {
-            match Lock::slot(folder, slot)? {
+            match lock_slot(folder, slot)? {
                 Some(lock) => break lock,
                 None => slot += 1,
             }
@@ -138,37 +139,11 @@ pub fn path_at(row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
     Ok(crate::paths::from_bytes(row.get_ref(column)?.as_blob()?))
 }
 
-/// Held against other threads and other processes. The system lets go of it when a process dies.
-pub struct Lock(File);
-
-impl Lock {
-    pub fn wait(folder: &Path, name: &str) -> io::Result<Self> {
-        let file = Self::file(folder, name)?;
-        file.lock()?;
-        Ok(Self(file))
-    }
-
-    pub fn attempt(folder: &Path, name: &str) -> io::Result<Option<Self>> {
-        let file = Self::file(folder, name)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
-    }
-
-    pub fn slot(folder: &Path, slot: u32) -> io::Result<Option<Self>> {
-        Self::attempt(folder, &format!("slot-{slot}"))
-    }
-
-    fn file(folder: &Path, name: &str) -> io::Result<File> {
-        File::options().write(true).create(true).truncate(false).open(folder.join("locks").join(name))
-    }
+pub fn locks(folder: &Path) -> PathBuf {
+    folder.join("locks")
 }
 
-impl Drop for Lock {
-    /// Closing would not do: a child that is just being started has a copy of the descriptor.
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
+/// `None` while a live process has the slot.
+pub fn lock_slot(folder: &Path, slot: u32) -> io::Result<Option<Lock>> {
+    Lock::attempt(&locks(folder), &format!("slot-{slot}"))
 }

@@ -1,24 +1,11 @@
 //! Paths as they are stored, shown and resolved.
 
 use std::fmt::Write;
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
-use std::{fs, io};
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-const MOST_LINKS: usize = 40;
-
-pub fn to_bytes(path: &Path) -> &[u8] {
-    path.as_os_str().as_encoded_bytes()
-}
-
-#[cfg(unix)]
-pub fn from_bytes(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(windows)]
-pub fn from_bytes(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
-}
+use belay_os::paths::resolve_with_links;
+pub use belay_os::paths::{from_bytes, to_bytes};
 
 /// Relative where it lies inside the project. Bytes that are not UTF-8 are spelled out, so that
 /// two such names stay apart.
@@ -44,23 +31,6 @@ pub fn locate(path: &Path) -> io::Result<PathBuf> {
 
 /// Where a write to the path lands. Unlike `canonicalize`, this also serves for what is not there yet.
 pub fn follow(path: &Path) -> io::Result<PathBuf> {
-    follow_within(&std::path::absolute(path)?, &mut { MOST_LINKS })
-}
-
-fn follow_within(path: &Path, links_left: &mut usize) -> io::Result<PathBuf> {
-    let error = match dunce::canonicalize(path) {
-        Ok(real) => return Ok(real),
-        Err(error) => error,
-    };
-    let (Some(parent), Some(last)) = (path.parent(), path.components().next_back()) else {
-        return Err(error);
-    };
-    let mut real = follow_within(parent, links_left)?;
-    if last == Component::ParentDir {
-        real.pop();
-        return Ok(real);
-    }
-    let Ok(target) = fs::read_link(real.join(last)) else { return Ok(real.join(last)) };
-    *links_left = links_left.checked_sub(1).ok_or(error)?;
-    follow_within(&real.join(target), links_left)
+    let resolved = resolve_with_links(&std::path::absolute(path)?);
+    resolved.map(|(real, _)| real).ok_or_else(|| io::Error::other("its symbolic links form a loop"))
 }

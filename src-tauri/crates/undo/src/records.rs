@@ -6,7 +6,7 @@ use belay_os::launch::RESERVED_NAMES;
 use belay_protocol::{ConversationId, EntryId};
 use rusqlite::{Connection, Params};
 
-use crate::database::{Lock, Statements, path_at};
+use crate::database::{Statements, lock_slot, path_at};
 use crate::history::Store;
 use crate::index::{self, ProjectId};
 use crate::paths::to_bytes;
@@ -104,7 +104,7 @@ impl Store {
             for record in select(sql, "ended IS NULL", [])? {
                 let is_running = match record.owner {
                     Some(owner) if owner == slot => self.live.lock().contains(&record.id),
-                    Some(owner) => Lock::slot(&self.folder, owner)?.is_none(),
+                    Some(owner) => lock_slot(&self.folder, owner)?.is_none(),
                     None => false,
                 };
                 abandoned.extend((!is_running).then_some(record));

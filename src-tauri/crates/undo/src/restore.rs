@@ -6,9 +6,10 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use belay_os::lock::Lock;
 use belay_protocol::{ConversationId, PlannedFile, SkippedFile, UndoAction, UndoReport};
 
-use crate::database::Lock;
+use crate::database::locks;
 use crate::history::Store;
 use crate::plan::Item;
 use crate::records::{self, Author, RecordId};
@@ -29,7 +30,7 @@ impl Tracker {
     ) -> Result<UndoReport> {
         let store = self.0.store();
         store.slot()?;
-        let _one_at_a_time = Lock::wait(&store.folder, "undo")?;
+        let _one_at_a_time = Lock::wait(&locks(&store.folder), "undo")?;
         let (items, _) = store.plan(selection)?;
         let mut report = UndoReport::default();
         let (chosen, settled) = choose(&items, confirmed, &mut report.skipped);

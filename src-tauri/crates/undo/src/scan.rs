@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use belay_os::lock::Lock;
+
 use crate::blobs::Blob;
 use crate::coverage::{self, Coverage};
-use crate::database::Lock;
+use crate::database::locks;
 use crate::disk::{self, Kind, Stat};
 use crate::history::Store;
 use crate::index::{self, Entry, ProjectId};
@@ -43,7 +45,7 @@ impl Refresh<'_> {
     pub fn run(self) -> Result<Refreshed> {
         let Self { store, root, watcher, forced, progress } = self;
         store.slot()?;
-        let lock = Lock::wait(&store.folder, &index::lock_name(root))?;
+        let lock = Lock::wait(&locks(&store.folder), &index::lock_name(root))?;
         let mut coverage = Coverage::new(store, root);
         let (project, indexed) = match store.read(|sql| index::find_project(sql, root))? {
             Some(found) => found,

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
+use belay_os::lock::Lock;
 use blake3::Hash;
 use rusqlite::Connection;
 
-use crate::database::{Lock, Statements, path_at};
+use crate::database::{Statements, locks, path_at};
 use crate::history::Store;
 use crate::{Result, index};
 
@@ -70,7 +71,7 @@ impl Store {
         let until = ends.get(ends.len() / 8).copied().filter(|_| !spare_records);
 
         for (project, root) in self.read(|sql| projects_unused_since(sql, until.unwrap_or(i64::MAX)))? {
-            if let Some(_lock) = Lock::attempt(&self.folder, &index::lock_name(&root))?
+            if let Some(_lock) = Lock::attempt(&locks(&self.folder), &index::lock_name(&root))?
                 && self.write(|sql| index::forget_if_idle(sql, project))?
             {
                 return Ok(true);

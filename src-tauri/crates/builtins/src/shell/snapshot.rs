@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use belay_os::environment::ShellProgram;
 use belay_os::launch::{Environment, Launch};
+use belay_os::paths::from_bytes;
 use belay_permissions::{Dialect, ShellCall};
 use tempfile::TempDir;
 
@@ -123,7 +124,7 @@ impl Snapshot {
         let [folder, exports, children, ..] = bytes.split(|&byte| byte == 0).collect::<Vec<_>>()[..] else {
             return None;
         };
-        let folder = Some(PathBuf::from(os_string(folder))).filter(|folder| folder.is_absolute());
+        let folder = Some(from_bytes(folder)).filter(|folder| folder.is_absolute());
 
         let mut environment = (*self.environment).clone();
         environment.retain(|name, _| !is_carried(name));
@@ -211,16 +212,6 @@ fn exported(text: &[u8]) -> impl Iterator<Item = (OsString, OsString)> {
         let mut words = head.rsplit(|&byte| byte == b' ');
         let name = words.next()?;
         let is_array = words.any(|word| word.starts_with(b"-") && word.to_ascii_lowercase().contains(&b'a'));
-        (!is_array && !value.contains(&0)).then(|| (os_string(name), os_string(&value[1..])))
+        (!is_array && !value.contains(&0)).then(|| (from_bytes(name).into(), from_bytes(&value[1..]).into()))
     })
-}
-
-#[cfg(unix)]
-fn os_string(bytes: &[u8]) -> OsString {
-    std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
-}
-
-#[cfg(windows)]
-fn os_string(bytes: &[u8]) -> OsString {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

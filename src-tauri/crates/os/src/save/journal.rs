@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::{fill, metadata, unique_name};
+use crate::paths::from_bytes;
 
 const NOTE_EXTENSION: &str = "save";
 
@@ -35,8 +36,8 @@ fn mend_one(path: &Path) -> io::Result<()> {
     let mut content = Vec::new();
     file.read_to_end(&mut content)?;
     match *Note::fields(&content) {
-        [temporary] => ignore_missing(fs::remove_file(bytes_path(temporary)))?,
-        [target, old, new] => ignore_missing(finish(&bytes_path(target), old, new))?,
+        [temporary] => ignore_missing(fs::remove_file(from_bytes(temporary)))?,
+        [target, old, new] => ignore_missing(finish(&from_bytes(target), old, new))?,
         // The note itself was cut short, so the save had not begun.
         _ => {}
     }
@@ -96,18 +97,4 @@ impl Note {
     pub fn remove(self) {
         let _ = fs::remove_file(&self.path);
     }
-}
-
-pub fn path_bytes(path: &Path) -> &[u8] {
-    path.as_os_str().as_encoded_bytes()
-}
-
-#[cfg(unix)]
-fn bytes_path(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(windows)]
-fn bytes_path(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -30,7 +30,7 @@ impl Scratch {
 
     fn note(&self, old: &str, new: &str) -> Note {
         let target = self.path("a");
-        Note::write(&self.path("journal"), &[path_bytes(&target), old.as_bytes(), new.as_bytes()]).unwrap()
+        Note::write(&self.path("journal"), &[to_bytes(&target), old.as_bytes(), new.as_bytes()]).unwrap()
     }
 
     fn mend(&self) {
@@ -138,7 +138,7 @@ fn a_note_that_was_cut_short_touches_nothing() {
 #[test]
 fn removes_the_temporary_file_of_a_killed_save() {
     let scratch = Scratch::with("half");
-    abandon(Note::write(&scratch.path("journal"), &[path_bytes(&scratch.path("a"))]).unwrap());
+    abandon(Note::write(&scratch.path("journal"), &[to_bytes(&scratch.path("a"))]).unwrap());
     scratch.mend();
     assert_eq!((scratch.count(""), scratch.count("journal")), (1, 0));
 }

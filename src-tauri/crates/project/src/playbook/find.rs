@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use belay_os::paths::read_small;
+
 use super::{Origin, Playbook};
 use crate::Project;
 
@@ -43,7 +45,7 @@ impl Project {
             let real =
                 dunce::canonicalize(&file).ok().filter(|real| files.insert((name.clone(), real.clone())))?;
             let may_read = origin.is_own || self.may_pull_in(&real);
-            let source = match may_read.then(|| crate::read_small(&real, MOST_FILE_BYTES)) {
+            let source = match may_read.then(|| read_small(&real, MOST_FILE_BYTES)) {
                 Some(Some(bytes)) => Ok(belay_text::decode(&bytes).into_owned()),
                 Some(None) => Err("Its file cannot be read, or is over 256 KB."),
                 None => Err("Reading its file needs approval. An allow rule for Read lets it in."),

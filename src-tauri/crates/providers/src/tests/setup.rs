@@ -1,7 +1,7 @@
 //! Settings, keys and what is learned from servers.
 
 use belay_protocol::{KeyStatus, ProviderSetup};
-use belay_scripted::{call, http_error, say};
+use belay_scripted::{call, say};
 
 use super::*;
 
@@ -126,7 +126,7 @@ async fn a_token_is_kept_until_it_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let runs = folder.path().join("runs").display().to_string();
     let command = format!("echo Signed in; printf x >> '{runs}'; echo \"long-token-$(cat '{runs}')\"");
-    let expired = http_error(401, "expired", &[]);
+    let expired = belay_scripted::http_error(401, "expired", &[]);
     let script = [say("a"), say("b"), expired.clone(), say("c"), expired.clone(), expired];
     let mut talk = Talk::with("anthropic", "model", json!({"tokenCommand": command}), script).await;
     talk.ask().await.unwrap();

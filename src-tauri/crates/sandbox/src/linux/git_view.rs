@@ -13,13 +13,12 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use belay_permissions::git_index::{self, Entry};
+use belay_git::{Entry, Repository};
 use parking_lot::Mutex;
 use rustix::fs::{CWD, Mode, OFlags, ResolveFlags};
 
 use super::bwrap::{self, Call};
 use super::mounts::{Mount, Mounts};
-use crate::git::Repository;
 use crate::plan::{Blank, Plan};
 
 /// A stand-in cannot have the real file's inode.
@@ -164,7 +163,7 @@ impl Indexes {
 /// `hidden` is relative to the work tree.
 fn list(repository: &Repository, hidden: &[PathBuf]) -> Vec<Entry> {
     let hidden: HashSet<_> = hidden.iter().map(|path| repository.work.join(path).into_os_string()).collect();
-    let all = git_index::entries(&repository.own.join("index"), &repository.work).unwrap_or_default();
+    let all = repository.tracked(|_| true).unwrap_or_default();
     all.iter().filter(|entry| hidden.contains(entry.path.as_os_str())).cloned().collect()
 }
 

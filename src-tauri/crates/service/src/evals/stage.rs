@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_eval::{Model, Said, Scene, Stage, Workplace};
+use belay_git::Repository;
 use belay_os::launch::Environment;
 use belay_permissions::{CREDENTIAL_PATHS, Places};
 use belay_project::Project;
@@ -110,14 +111,11 @@ impl ServiceStage {
     }
 }
 
-/// A worktree's `.git` is a file, which names a folder inside the main repository's.
+/// A worktree's or a submodule's `.git` is a file, which names a folder inside the main repository's.
 fn git_folders(folder: &Path) -> Vec<PathBuf> {
-    let own = folder.join(".git");
-    let link = std::fs::read_to_string(&own).ok();
-    let linked =
-        link.and_then(|link| dunce::canonicalize(folder.join(link.trim().strip_prefix("gitdir: ")?)).ok());
-    let main = linked
-        .as_ref()
-        .and_then(|linked| Some(linked.ancestors().find(|above| above.ends_with(".git"))?.to_owned()));
-    [own].into_iter().filter(|own| own.exists()).chain(main.or(linked)).collect()
+    let Some(Repository { own, common, .. }) = Repository::at(folder) else { return Vec::new() };
+    let main = own.ancestors().find(|above| above.ends_with(".git")).map_or(common, Path::to_owned);
+    let mut folders = vec![folder.join(".git"), main];
+    folders.dedup();
+    folders
 }

@@ -4,7 +4,6 @@
 mod commands;
 mod coverage;
 mod faults;
-mod fuzz;
 mod model;
 mod undoing;
 

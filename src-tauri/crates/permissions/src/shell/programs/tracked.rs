@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use belay_git::{Entry, Repository};
+
 use super::Run;
 use super::git::repository;
 use super::options::Parsed;
-use crate::git_index::{self, Entry};
 use crate::paths::{resolve, slashed, tidy};
 use crate::pattern::wildcard;
 use crate::shell::state::Argument;
@@ -111,9 +112,9 @@ impl Analyser<'_> {
     fn hidden_and_tracked(&mut self, folder: &Path, step: &mut Step) -> Vec<Entry> {
         let Some(root) = repository(folder) else { return Vec::new() };
         let policy = self.policy;
-        let hidden = git_index::file_of(root).and_then(|index| {
-            policy.hidden_in_git.get(root, &index, || {
-                let entries = git_index::entries(&index, root)?;
+        let hidden = Repository::at(root).and_then(|repository| {
+            policy.hidden_in_git.get(root, &repository.index_file(), || {
+                let entries = repository.tracked(|_| true)?;
                 self.entries
                     .spend(entries.len() / 10)
                     .then(|| entries.iter().filter(|entry| policy.hides(&entry.path)).cloned().collect())
@@ -127,7 +128,7 @@ impl Analyser<'_> {
 
     fn tracked(&mut self, folder: &Path, step: &mut Step) -> Vec<Entry> {
         let Some(root) = repository(folder) else { return Vec::new() };
-        let entries = git_index::file_of(root).and_then(|index| git_index::entries(&index, root));
+        let entries = Repository::at(root).and_then(|repository| repository.tracked(|_| true));
         // An entry of the index costs about a tenth of one on the disk.
         entries.filter(|entries| self.entries.spend(entries.len() / 10)).unwrap_or_else(|| {
             step.doubt(UNKNOWN_INDEX);

@@ -1,8 +1,11 @@
-//! The list of tracked files, read from git's index: running git would cost milliseconds, and could start
-//! what the repository's configuration names.
+//! The tracked files, from git's index.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
+
+use belay_os::paths::{from_bytes, read_small};
+
+use crate::Repository;
 
 /// Enough for millions of files.
 const MAX_BYTES: u64 = 512 << 20;
@@ -19,7 +22,7 @@ pub struct Entry {
 
 impl Entry {
     /// By time and size, as git itself first checks.
-    pub(crate) fn looks_unchanged(&self) -> bool {
+    pub fn looks_unchanged(&self) -> bool {
         self.path.symlink_metadata().is_ok_and(|about| {
             about.len() == u64::from(self.size)
                 && about.modified().is_ok_and(|time| time == UNIX_EPOCH + self.modified)
@@ -27,33 +30,30 @@ impl Entry {
     }
 }
 
-/// Where the index of the work tree at `root` is, or would be.
-pub(crate) fn file_of(root: &Path) -> Option<PathBuf> {
-    let mut git = root.join(".git");
-    if !git.is_dir() {
-        git = root.join(str::from_utf8(&read(&git)?).ok()?.strip_prefix("gitdir:")?.trim());
+impl Repository {
+    /// Where the index is, or would be.
+    pub fn index_file(&self) -> PathBuf {
+        self.own.join("index")
     }
-    Some(git.join("index"))
-}
 
-/// The entries, with their paths under `root`. `None` if the index is there but cannot be understood.
-pub fn entries(index: &Path, root: &Path) -> Option<Vec<Entry>> {
-    if !index.try_exists().ok()? {
-        return Some(Vec::new());
+    /// The entries that are `wanted`. `None` if the index is there but cannot be understood.
+    pub fn tracked(&self, mut wanted: impl FnMut(&Entry) -> bool) -> Option<Vec<Entry>> {
+        if !self.index_file().try_exists().ok()? {
+            return Some(Vec::new());
+        }
+        let bytes = read_small(&self.index_file(), MAX_BYTES)?;
+        // Nothing in the file says whether its hashes are SHA-1 or SHA-256.
+        [20, 32].into_iter().find_map(|hash| parse(&bytes, hash, &self.work, &mut wanted))
     }
-    let bytes = read(index)?;
-    // Nothing in the file says whether its hashes are SHA-1 or SHA-256.
-    parse(&bytes, 20, root).or_else(|| parse(&bytes, 32, root))
-}
-
-/// Opening a pipe would wait for ever.
-fn read(file: &Path) -> Option<Vec<u8>> {
-    file.metadata().ok().filter(|about| about.is_file() && about.len() <= MAX_BYTES)?;
-    std::fs::read(file).ok()
 }
 
 /// Versions 2 to 4, as in `gitformat-index(5)`.
-fn parse(bytes: &[u8], hash: usize, root: &Path) -> Option<Vec<Entry>> {
+fn parse(
+    bytes: &[u8],
+    hash: usize,
+    root: &Path,
+    mut wanted: impl FnMut(&Entry) -> bool,
+) -> Option<Vec<Entry>> {
     let number = |at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
     let version = number(4).filter(|version| bytes.starts_with(b"DIRC") && (2..=4).contains(version))?;
     let mut entries = Vec::new();
@@ -78,17 +78,14 @@ fn parse(bytes: &[u8], hash: usize, root: &Path) -> Option<Vec<Entry>> {
             return None;
         }
         let mode = number(start + 24)?;
-        #[cfg(unix)]
-        let path = root.join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&name));
-        #[cfg(not(unix))]
-        let path = root.join(&*String::from_utf8_lossy(&name));
-        entries.push(Entry {
-            path,
+        let entry = Entry {
+            path: root.join(from_bytes(&name)),
             is_link: mode >> 12 == 0o12,
             is_executable: mode & 0o100 != 0,
             modified: Duration::new(number(start + 8)?.into(), number(start + 12)?),
             size: number(start + 36)?,
-        });
+        };
+        entries.extend(wanted(&entry).then_some(entry));
         start = if version == 4 { at + length + 1 } else { start + (at + length - start + 8) / 8 * 8 };
     }
     // A split index keeps most of its entries in another file.
