@@ -94,6 +94,10 @@ impl Analyser<'_> {
         let (Some(globs), Some(types), true) = (known("-g --glob"), known("-t --type"), is_plain) else {
             return Sweep { follows_links, ..Sweep::default() };
         };
+        // Versions of ripgrep differ on which white space they drop from the end of a glob.
+        if globs.iter().any(|glob| glob.ends_with(char::is_whitespace)) {
+            return Sweep { follows_links, ..Sweep::default() };
+        }
         // With only some of the ignore files, the others may still pick out a hidden file.
         if parsed.has("--iglob --glob-case-insensitive --type-add")
             || parsed.has("--no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-require-git")
