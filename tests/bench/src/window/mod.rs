@@ -42,13 +42,13 @@ pub async fn play(mode: &str, scratch: &Scratch, steps: &[Step]) -> (Vec<Option<
     (script.round_millis(), window)
 }
 
-/// From the click that confirms the undo of a command to the frame that reports it.
+/// From the click that confirms the undo of a command to the frame after its dialog has closed.
 pub async fn undo(scratch: &Scratch, steps: &[Step]) -> Option<f64> {
     let (_, window) = play("bypass", scratch, steps).await;
     window.press_in(&card("Bash", "succeeded"), "Undo").await;
     let confirm = "[...document.querySelectorAll('dialog button')].find((button) => /^Undo \\d/.test(button.innerText))";
     window.until(confirm).await;
-    let took = time_click(&window, confirm, "document.body.textContent.includes('Undid changes')").await;
+    let took = time_click(&window, confirm, "!document.querySelector('dialog')").await;
     window.close().await;
     took
 }
