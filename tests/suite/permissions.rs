@@ -122,6 +122,18 @@ async fn a_rule_saved_by_hand_settles_a_waiting_call() {
 }
 
 #[tokio::test]
+async fn an_allowed_call_that_waits_for_its_turn_meets_a_stricter_mode() {
+    let calls = write(".claude/settings.json", "{}").write("behind.txt", "x");
+    let mut run = Scenario::new().mode(Mode::Edits).model([calls, say("Fine.")]).await;
+    run.send("go").await;
+    run.until_asked().await;
+    ask!(run, SetMode { conversation: run.conversation, mode: Mode::Plan });
+    run.finish().await;
+    assert_holds(&run.results(1)[1].text, "Permission denied");
+    assert!(!run.files().exists("behind.txt"));
+}
+
+#[tokio::test]
 async fn a_folder_widens_nothing_until_it_is_trusted() {
     let settings = r#"{"permissions": {"allow": ["Bash(make:*)"], "deny": ["Read(./private/**)", "Glob"]}}"#;
     let mut run = Scenario::new().file(".claude/settings.json", settings).model([say("Hello.")]).await;

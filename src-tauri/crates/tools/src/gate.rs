@@ -197,7 +197,7 @@ impl Prepared {
         unless_it_panics(async { self.bound.propose(context.clone()).await }).await?
     }
 
-    async fn judged_again(&self, context: &Context, keeper: &dyn Gatekeeper) -> Result<Self, ToolError> {
+    pub async fn judged_again(&self, context: &Context, keeper: &dyn Gatekeeper) -> Result<Self, ToolError> {
         Self::new(self.tool.clone(), self.input.clone(), context, keeper).await
     }
 }

@@ -43,6 +43,9 @@ impl Finished {
         }
         let budget_context = context.clone();
         let mut text = blocking(move || Budgeted::new(body, &budget_context)).await;
+        if let Some(warning) = notes::disown_tags(&text.text()) {
+            text.add_footer(warning);
+        }
         if let Some(changes) = changes.as_ref().filter(|changes| changes.observed && changes.total > 0) {
             let names: Vec<_> = changes.files.iter().map(|file| file.path.clone()).collect();
             text.add_footer(&format!("[Files changed: {}]", notes::some_of(&names, changes.total as usize)));
