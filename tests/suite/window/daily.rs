@@ -26,13 +26,13 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     files.write("src/invoice.rs", "fn total() {}\n");
     files.write("../other/README.md", "");
     files.write("../data/settings.json", r#"{"editor": ["xdg-open", "{file}:{line}"]}"#);
-    let [reading, elsewhere, ending] = [(); 3].map(|()| Gate::new());
+    let [reading, elsewhere, ending, never] = [(); 4].map(|()| Gate::new());
     let model = ScriptedModel::start([
         say("Looking.").stall(&reading).read("src/invoice.rs"),
         say("The fault is in `src/invoice.rs:1`."),
         say("Asking.").stall(&elsewhere).bash("read -p 'Name? ' name; echo \"$name\""),
         say("Walrus noted.").stall(&ending),
-        say("Switched."),
+        say("Switched.").stall(&never),
     ])
     .await;
     let window = Window::on_project(&files, &model, &["--trust", "--mode", "bypass"]).await;
@@ -108,9 +108,12 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
     window.see_in(TRANSCRIPT, "Switched.").await;
     assert_eq!(model.requests()[4].body["model"], "claude-next");
 
+    window.send("left waiting").await;
+    window.see_in(&queue, "left waiting").await;
     // Quitting would ask while the turn lasts.
+    window.press("Stop").await;
     window.find(&named("Send")).await;
-    window.keys("half a thought").await;
+    window.fill("Message", "half a thought").await;
     window.with_control("=").await;
     window.until("innerWidth < 1440").await;
     window.with_control("0").await;
@@ -119,7 +122,7 @@ async fn messages_wait_projects_run_side_by_side_and_drafts_last() {
 
     let window = Window::on_project(&files, &model, &[]).await;
     window.press("Invoices").await;
-    window.until(&format!("{MESSAGE}.value === 'half a thought'")).await;
+    window.until(&format!("{MESSAGE}.value === 'left waiting\\n\\nhalf a thought'")).await;
     command(&window, "delete").await;
     window.see_in(DIALOG, "goes for good").await;
     window.scan("delete").await;

@@ -168,7 +168,9 @@ class App {
     if (!(await perform({ type: 'delete_conversation', conversation }))) return;
     this.conversations = this.conversations.filter(({ id }) => id !== conversation);
     this.attention.live.delete(conversation);
-    this.#draftOf(String(conversation)).take();
+    const draft = this.#draftOf(String(conversation));
+    draft.take();
+    draft.noteQueued([]);
     if (this.transcript?.id === conversation) this.show(null);
   }
 
@@ -242,6 +244,7 @@ class App {
     for (const transcript of transcripts) transcript?.apply(event);
     feedTerminals(event);
     this.attention.apply(event);
+    if (event.type === 'conversation') this.#drafts[event.conversation.id]?.noteQueued(event.conversation.queued);
     if (event.type === 'quit_asked') {
       view.confirm({ ...t.quitting, commands: event.running, confirm: () => perform({ type: 'quit' }) });
     }

@@ -1,4 +1,4 @@
-import type { Attachment, Unsent } from '../backend';
+import type { Attachment, Queued, Unsent } from '../backend';
 import { recall, remember } from './remembered';
 
 /** A message that has not been sent. Its text outlives a restart, and its attachments do not. */
@@ -12,6 +12,19 @@ export class Draft {
   constructor(key: string | null) {
     this.#key = key && `draft ${key}`;
     this.#text = (this.#key && recall(this.#key)) ?? '';
+    const queued = this.#key && recall(`queued ${this.#key}`);
+    // The mark outlives a reload of the page, as the queue does.
+    if (queued && !sessionStorage.getItem(`queued ${this.#key}`)) {
+      this.putBack({ text: queued, attachments: [] });
+      this.noteQueued([]);
+    }
+  }
+
+  /** The queue ends with the app, so its text is kept here, to be a draft again after a restart. */
+  noteQueued(queued: Queued[]): void {
+    if (!this.#key) return;
+    remember(`queued ${this.#key}`, queued.map(({ text }) => text).join('\n\n'));
+    sessionStorage.setItem(`queued ${this.#key}`, 'noted');
   }
 
   get text(): string {
