@@ -23,7 +23,7 @@ use crate::agents::Agent;
 const ISOLATED: &str = "BELAY_BENCH_ISOLATED";
 
 #[derive(Parser)]
-#[command(name = "cargo xtask bench")]
+#[command(name = "cargo xtask bench", args_override_self = true)]
 struct Arguments {
     /// A folder in which npm has installed any of @anthropic-ai/claude-code, @openai/codex,
     /// opencode-ai and @mariozechner/pi-coding-agent (Linux only)
@@ -32,9 +32,9 @@ struct Arguments {
     /// A real source tree to copy and measure on, too
     #[arg(long)]
     tree: Option<PathBuf>,
-    /// The folder with Belay's programs, if not those of this build
+    /// The folder with Belay's programs
     #[arg(long)]
-    programs: Option<PathBuf>,
+    programs: PathBuf,
     /// The parts to run; by default, all
     parts: Vec<Part>,
 }
@@ -56,8 +56,7 @@ async fn main() -> ExitCode {
         return run_again_without_network();
     }
     let own = std::env::current_exe().unwrap().with_file_name("");
-    let folders = [arguments.programs.as_deref().unwrap_or(&own), &own];
-    use_programs_in(folders.iter().flat_map(|folder| [folder.into(), folder.join("examples")]).collect());
+    use_programs_in(vec![arguments.programs.clone(), arguments.programs.join("examples"), own]);
     let belay = Agent::belay();
     let peers = arguments.peers.as_deref().map(Agent::peers_in).unwrap_or_default();
     for part in Part::value_variants()

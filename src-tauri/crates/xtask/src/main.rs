@@ -72,10 +72,12 @@ fn test() -> Result {
 fn bench(arguments: &[String]) -> Result {
     install::system_packages(Needs::Tests)?;
     install::node_packages()?;
-    let programs =
-        "--bin belay --bin belay-desktop --bin belay-bench --bin mcp-fixture --example empty-window";
-    run(&mut command(&format!("cargo build --release --locked --workspace {programs}")))?;
-    run(std::process::Command::new(shell::target().join("release/belay-bench")).args(arguments))
+    run(command(package::BUILD).args(["--bins", "--example", "empty-window"]))?;
+    // Apart, or the harness would add its own features to the product's libraries. It only waits, so
+    // it need not be optimised.
+    run(&mut command("cargo build --locked --workspace --bin belay-bench --bin mcp-fixture"))?;
+    let mut bench = std::process::Command::new(shell::target().join("debug/belay-bench"));
+    run(bench.arg("--programs").arg(shell::target().join("release")).args(arguments))
 }
 
 fn types() -> Result {

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::shell::{Result, command, root, run, target};
 
+pub const BUILD: &str = "cargo build --release --locked --package belay --package belay-desktop";
 const COMPLETIONS: [(&str, &str); 3] = [("bash", "belay"), ("zsh", "_belay"), ("fish", "belay.fish")];
 
 pub fn package() -> Result {
-    run(&mut command("cargo build --release --locked --package belay --package belay-desktop"))?;
+    run(&mut command(BUILD))?;
     stage_command()?;
     let bundles = if cfg!(windows) {
         "nsis"
