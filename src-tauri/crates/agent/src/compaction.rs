@@ -74,15 +74,19 @@ impl Claim {
     fn kept_words(&self, context_tokens: usize) -> Result<String, Error> {
         let (store, id) = (&self.session.shared.store, self.session.id);
         let (mut asked, mut unseen, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
-        for message in store.branch(id, self.history.head, usize::MAX)? {
+        let (mut next, mut replied) = (self.history.head, false);
+        // From the newest back, one at a time: the branch holds all that earlier summaries replaced.
+        while let Some(message) = next.map(|message| store.message(id, message)).transpose()? {
+            next = message.parent;
             match message.record {
                 Record::User { text, sent, attached, .. } => {
                     asked.push(sent.unwrap_or(text));
-                    unseen.extend(attached.iter().filter_map(|file| file.content.text()).map(String::from));
+                    let files = attached.iter().rev().filter(|_| !replied);
+                    unseen.extend(files.filter_map(|file| file.content.text()).map(String::from));
                 }
                 Record::Assistant(assistant) => {
-                    unseen.clear();
-                    for (call, _) in calls_of(id, message.id, &assistant) {
+                    replied = true;
+                    for (call, _) in Vec::from_iter(calls_of(id, message.id, &assistant)).into_iter().rev() {
                         let Some(facts) = store.call_facts(call)? else { continue };
                         let path = facts.outcome.saved.and_then(|saved| saved.path);
                         outputs.extend(
@@ -93,8 +97,9 @@ impl Claim {
                 _ => {}
             }
         }
-        asked.extend(unseen);
-        outputs.drain(..outputs.len().saturating_sub(MOST_SPILL_PATHS));
+        let asked = asked.into_iter().rev().chain(unseen.into_iter().rev()).collect();
+        outputs.truncate(MOST_SPILL_PATHS);
+        outputs.reverse();
         let tasks = self.session.stored.lock().state.tasks.clone();
         let open = tasks.into_iter().filter(|task| task.status != TaskStatus::Done).map(|task| task.text);
         let lists = [
