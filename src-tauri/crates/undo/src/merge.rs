@@ -13,9 +13,17 @@ use crate::{Error, Result, disk};
 /// The merge's time can grow with the square of this.
 const MOST_MERGED_BYTES: u64 = 2_000_000;
 
+const LINES_AROUND_CONFLICT: usize = 2;
+/// The library names the sides as git does, which says nothing in an undo.
+const MARKERS: [(&str, &str); 3] = [
+    ("<<<<<<< ours", "<<<<<<< now"),
+    ("||||||| original", "||||||| as the call left it"),
+    (">>>>>>> theirs", ">>>>>>> before the call"),
+];
+
 pub struct Clash {
     pub explanation: &'static str,
-    /// The text with both sides between conflict markers.
+    /// The places that clash, with each side between conflict markers.
     pub merged: Option<String>,
 }
 
@@ -108,7 +116,7 @@ impl<'a> Merger<'a> {
         match diffy::merge_bytes(&after, &now, &before) {
             Ok(merged) => Ok(Ok(self.draft(merged, mode))),
             Err(marked) => {
-                clash("Later edits touch the same lines", Some(belay_text::decode(&marked).into_owned()))
+                clash("Later edits touch the same lines", Some(conflicts_in(&belay_text::decode(&marked))))
             }
         }
     }
@@ -139,9 +147,42 @@ impl<'a> Merger<'a> {
     }
 }
 
+/// Leaves out the lines that are far from any conflict.
+fn conflicts_in(marked: &str) -> String {
+    let lines: Vec<&str> = marked.lines().collect();
+    let [(opening, _), _, (closing, _)] = MARKERS;
+    let (mut shown, mut start, mut done) = (Vec::new(), 0, 0);
+    for (number, line) in lines.iter().enumerate() {
+        if *line == opening {
+            start = number.saturating_sub(LINES_AROUND_CONFLICT);
+        } else if line.ends_with(closing) {
+            shown.extend((start > done).then_some("…"));
+            let from = start.max(done);
+            done = lines.len().min(number + 1 + LINES_AROUND_CONFLICT);
+            shown.extend(&lines[from..done]);
+        }
+    }
+    MARKERS.iter().fold(shown.join("\n"), |text, (given, plain)| text.replace(given, plain))
+}
+
 fn with_mode(file: &Version, mode: u32) -> Version {
     match *file {
         Version::File { hash, size, .. } => Version::File { mode, hash, size },
         _ => file.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_places_that_clash_are_shown() {
+        let filler = "1\n2\n3\n4\n5\n";
+        let file = |word| format!("{filler}{word}\n{filler}{word}\nend\n");
+        let marked = diffy::merge(&file("called"), &file("edited"), &file("old")).unwrap_err();
+        let clash =
+            "<<<<<<< now\nedited\n||||||| as the call left it\ncalled\n=======\nold\n>>>>>>> before the call";
+        assert_eq!(conflicts_in(&marked), format!("…\n4\n5\n{clash}\n1\n2\n…\n4\n5\n{clash}\nend"));
     }
 }
