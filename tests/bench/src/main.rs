@@ -47,6 +47,9 @@ enum Part {
     Flood,
     #[cfg(target_os = "linux")]
     Window,
+    /// Memory over two hours of events, which takes ten minutes
+    #[cfg(target_os = "linux")]
+    Hours,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -70,6 +73,8 @@ async fn main() -> ExitCode {
             Part::Flood => tables::flood(&belay).await,
             #[cfg(target_os = "linux")]
             Part::Window => window::measure().await,
+            #[cfg(target_os = "linux")]
+            Part::Hours => window::work_for_hours().await,
         }
     }
     ExitCode::SUCCESS

@@ -9,7 +9,7 @@ use belay_tests::{Calls, Scratch, bash};
 use super::processes::Processes;
 use super::under_load::{PROSE, key_millis};
 use super::{BELAY, launch, time_click};
-use crate::print::print_row;
+use crate::print::{print_head, print_row};
 use crate::rounds::median;
 use crate::trees::source_file;
 
@@ -108,11 +108,12 @@ pub async fn work_for_hours() {
     scratch.write("a.rs", source_file(0, 50));
     let model = working_model(ROUNDS_IN_TEN_MINUTES, everyday_round).await;
     let window = launch(BELAY, &scratch, &model, "bypass").await;
+    print_head(["Belay"]);
     for turn in 1..=12 {
         window.send("go").await;
         window.see(&format!("The end after {} requests.", turn * (ROUNDS_IN_TEN_MINUTES + 1))).await;
         window.gone(&named("Stop")).await;
-        if [1, 3, 6, 12].contains(&turn) {
+        if [1, 3, 6, 9, 12].contains(&turn) {
             let label = format!("Memory after the events of {} minutes, MB", turn * 10);
             print_row(&label, [Some(Processes::of(&scratch, BELAY).megabytes())]);
         }

@@ -9,6 +9,7 @@ use belay_scripted::ScriptedModel;
 use belay_tests::window::{Window, card, named};
 use belay_tests::{Scratch, program};
 
+pub use self::long_use::work_for_hours;
 use crate::agents::Agent;
 use crate::print::print_head;
 use crate::rounds::{LAST_WORDS, PATIENCE, Script, Step};
@@ -19,7 +20,6 @@ pub async fn measure() {
     at_rest::measure().await;
     print_head(["Belay"]);
     long_use::open_long_conversations().await;
-    long_use::work_for_hours().await;
     under_load::measure().await;
 }
 
