@@ -5,7 +5,9 @@
 mod databases;
 #[cfg(target_os = "linux")]
 mod disks;
+#[cfg(target_os = "linux")]
 mod escapes;
+mod exports;
 mod folders;
 mod kills;
 #[cfg(target_os = "linux")]
@@ -29,4 +31,11 @@ fn assert_ends((code, printed): &(Option<i32>, String), expected: i32, part: &st
         *code == Some(expected) && printed.contains(part),
         "expected {expected} and {part:?}, got {code:?}: {printed}"
     );
+}
+
+#[track_caller]
+fn assert_is_text(printed: &str, from: &str) {
+    let is_live =
+        |character: char| character.is_control() && !"\n\t".contains(character) || character == '\u{202e}';
+    assert!(printed.contains("MARK") && !printed.contains(is_live), "{from}: {printed:?}");
 }

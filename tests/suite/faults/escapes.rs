@@ -1,24 +1,14 @@
-//! Escape sequences and markup from files, models and servers stay text, in the terminal and in exports.
+//! Escape sequences from files, models and servers stay text in the terminal.
 
 use belay_scripted::{ScriptedModel, http_error, reply, say};
-use belay_seeded::cases;
 use belay_tests::*;
-use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-use super::finished;
+use super::{assert_is_text, finished};
 
 /// Sets the title, clears the screen in both spellings, rubs out and reverses the line.
 const LIVE: &str = "\x1b]0;x\x07\x1b[2J\u{9b}2J\x08\r\x7f\u{202e}MARK";
 
-#[track_caller]
-fn assert_is_text(printed: &str, from: &str) {
-    let is_live =
-        |character: char| character.is_control() && !"\n\t".contains(character) || character == '\u{202e}';
-    assert!(printed.contains("MARK") && !printed.contains(is_live), "{from}: {printed:?}");
-}
-
-#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn every_subcommand_prints_them_as_text() {
     let scratch = Scratch::default();
@@ -75,35 +65,4 @@ async fn every_subcommand_prints_them_as_text() {
         scratch.belay(&["tools", "--json", "--mcp-config", "../servers.json"]).output().await.unwrap();
     let listed: Vec<Value> = serde_json::from_slice(&listed.stdout).unwrap();
     assert!(listed.iter().any(|tool| tool["description"].as_str().unwrap().contains("\u{202e}MARK")));
-}
-
-#[tokio::test]
-async fn no_mix_of_markdown_is_live_in_an_export() {
-    const SCRAPS: &str = "<img src=x>¦<b>¦<!--¦![a]¦[a]¦[a]: ¦(javascript:x)¦(x)¦<javascript:x>¦javascript:x¦`¦`¦```¦~~~¦\
-        \n¦\n¦\n\n¦\r¦    ¦\t¦- ¦> ¦|¦|-|-|¦\\¦&lt;¦word ¦\x1b¦\u{202e}";
-    for mut case in cases(3) {
-        let blocks = (0..300).fold(say("MARK"), |blocks, _| blocks.say(case.text(SCRAPS, 7)));
-        let call = reply().call(case.text(SCRAPS, 7) + "x", json!({"a": case.text(SCRAPS, 20)}));
-        let mut run = Scenario::new().model([call, blocks]).await;
-        run.send(&(case.text(SCRAPS, 7) + "<b>")).await;
-        run.finish().await;
-        run.service.export(run.conversation, &run.files().project.join("out.md")).unwrap();
-
-        let exported = run.files().read("out.md");
-        assert_is_text(&exported, "the export");
-        for options in [Options::empty(), Options::ENABLE_TABLES] {
-            for (event, place) in Parser::new_ext(&exported, options).into_offset_iter() {
-                let is_live = match &event {
-                    Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
-                    Event::Start(Tag::Link { dest_url, .. }) => dest_url.starts_with("javascript:"),
-                    _ => false,
-                };
-                assert!(
-                    !is_live,
-                    "{:?}",
-                    &exported[exported.floor_char_boundary(place.start.saturating_sub(99))..place.end]
-                );
-            }
-        }
-    }
 }
