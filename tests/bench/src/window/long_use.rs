@@ -5,12 +5,14 @@ use std::time::Duration;
 use belay_scripted::{Received, Reply, ScriptedModel, reply, say};
 use belay_tests::window::{Window, named};
 use belay_tests::{Calls, Scratch, bash};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::time::timeout;
 
 use super::processes::Processes;
 use super::under_load::{PROSE, key_millis};
 use super::{BELAY, launch, time_click};
 use crate::print::{print_head, print_row};
-use crate::rounds::median;
+use crate::rounds::{PATIENCE, median};
 use crate::trees::source_file;
 
 /// A busy agent makes a request every four seconds.
@@ -21,23 +23,24 @@ const ENDING: &str =
 /// The reply of a round, by its number.
 type Round = fn(usize) -> Reply;
 
-/// Plays so many rounds, and then says how many requests there were. It reports a full context now
-/// and then, so that compaction keeps the requests small.
-async fn working_model(rounds: usize, round: Round) -> ScriptedModel {
-    let mut played = 0;
+/// Plays turns of so many rounds, and signals the end of each. It reports a full context now and then,
+/// so that compaction keeps the requests small.
+async fn working_model(rounds: usize, round: Round) -> (ScriptedModel, UnboundedReceiver<()>) {
+    let (mut played, (end, ends)) = (0, unbounded_channel());
     let answer = move |request: &Received| {
         if request.tool_names().is_empty() {
             return say("A summary.");
         }
         played += 1;
         if played % (rounds + 1) == 0 {
+            end.send(()).ok();
             return say(format!("The end after {played} requests."));
         }
         round(played).input_tokens(if played % 20 == 19 { 10_000_000 } else { 1000 })
     };
     let model = ScriptedModel::answering(answer).await;
     model.keep_only_the_last_request();
-    model
+    (model, ends)
 }
 
 fn ten_reads(_: usize) -> Reply {
@@ -59,7 +62,7 @@ pub async fn open_long_conversations() {
         ("Heavy", 2500, mostly_small),
     ];
     for (title, rounds, round) in kinds {
-        let model = working_model(rounds, round).await;
+        let (model, _) = working_model(rounds, round).await;
         assert!(scratch.belay_run(&model, &[title]).output().await.unwrap().status.success());
     }
     let model = ScriptedModel::start([say(PROSE.repeat(2000)).paced(Duration::from_millis(8))]).await;
@@ -106,11 +109,12 @@ fn everyday_round(round: usize) -> Reply {
 pub async fn work_for_hours() {
     let scratch = Scratch::default();
     scratch.write("a.rs", source_file(0, 50));
-    let model = working_model(ROUNDS_IN_TEN_MINUTES, everyday_round).await;
+    let (model, mut ends) = working_model(ROUNDS_IN_TEN_MINUTES, everyday_round).await;
     let window = launch(BELAY, &scratch, &model, "bypass").await;
     print_head(["Belay"]);
     for turn in 1..=12 {
         window.send("go").await;
+        timeout(PATIENCE, ends.recv()).await.unwrap();
         window.see(&format!("The end after {} requests.", turn * (ROUNDS_IN_TEN_MINUTES + 1))).await;
         window.gone(&named("Stop")).await;
         if [1, 3, 6, 9, 12].contains(&turn) {
