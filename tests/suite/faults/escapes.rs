@@ -1,6 +1,6 @@
 //! Escape sequences from files, models and servers stay text in the terminal.
 
-use belay_scripted::{ScriptedModel, http_error, reply, say};
+use belay_scripted::{ScriptedModel, http_error, say};
 use belay_tests::*;
 use serde_json::{Value, json};
 
