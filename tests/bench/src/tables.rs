@@ -12,6 +12,7 @@ use crate::trees::{self, NEEDLE, file_name};
 
 /// Prints 110 MB.
 pub const FLOOD: &str = "seq -f 'test case number %.0f passed ... ok' 3000000";
+const PASSES: usize = 3;
 const LONG_CONVERSATION: usize = 300;
 
 fn read(number: usize) -> Step {
@@ -41,10 +42,17 @@ pub async fn side_by_side(belay: &Agent, peers: &[Agent], real_tree: Option<&Pat
     .into_iter()
     .flatten()
     .collect();
-    let mut columns = Vec::new();
-    for agent in std::iter::once(belay).chain(peers) {
-        columns.push(measure(agent, &large).await);
+    // In turns, so that neither a drift of the machine nor the writing of the trees falls on one agent.
+    let mut passes = vec![Vec::new(); 1 + peers.len()];
+    for _ in 0..PASSES {
+        for (agent, passes) in std::iter::once(belay).chain(peers).zip(&mut passes) {
+            passes.push(measure(agent, &large).await);
+        }
     }
+    let columns = Vec::from_iter(passes.iter().map(|passes| {
+        let of_row = |row: usize| median(&Vec::from_iter(passes.iter().map(|pass| pass[row].1)));
+        Vec::from_iter(passes[0].iter().enumerate().map(|(row, (label, _))| (label, of_row(row))))
+    }));
 
     let names = std::iter::once(belay).chain(peers).map(|agent| agent.name);
     print_head(names.chain((!peers.is_empty()).then_some("Belay ÷ best peer")));
