@@ -116,3 +116,21 @@ pub fn read(file: &Path) -> Option<String> {
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
+
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hooks_folder_is_found_among_any_other_lines() {
+        const SCRAPS: &str = "[¦]¦=¦\"¦#¦;¦ ¦\n¦\r\n¦海¦path";
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for mut case in belay_seeded::cases(200) {
+            let line = case.scrap("hooksPath = h¦\tHOOKSPATH=\"h\" # a¦[core] hookspath = h ; a\r");
+            fs::write(&file, format!("{}\n{line}\n{}", case.text(SCRAPS, 20), case.text(SCRAPS, 20)))
+                .unwrap();
+            assert!(settings(file.path()).contains(&("hookspath".into(), "h".into())));
+        }
+    }
+}

@@ -98,3 +98,24 @@ impl Note {
         let _ = fs::remove_file(&self.path);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_note_gives_all_of_its_fields_or_none() {
+        let journal = tempfile::tempdir().unwrap();
+        for mut case in belay_seeded::cases(50) {
+            let texts = [(); 3].map(|()| case.text("a¦海¦\0¦\n", 20));
+            let fields = texts.each_ref().map(|text| text.as_bytes());
+            let path = Note::write(journal.path(), &fields).unwrap().path;
+            let content = fs::read(path).unwrap();
+            assert_eq!(Note::fields(&content), fields);
+            assert!((0..content.len()).all(|end| Note::fields(&content[..end]).is_empty()));
+            let damaged = case.damage(&content);
+            let count = Note::fields(&damaged).len();
+            assert!(count == 0 || count == usize::from(damaged[0]));
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Made-up notebooks and text, and damaged pictures.
+//! Made-up notebooks, PDFs and text, and damaged pictures.
 
 use belay_seeded::cases;
 use serde_json::json;
@@ -57,5 +57,18 @@ fn a_damaged_picture_reaches_the_model_only_as_a_sound_one() {
             let bytes = base64::prelude::BASE64_STANDARD.decode(url.split_once(',').unwrap().1).unwrap();
             image::load_from_memory(&bytes).unwrap();
         }
+    }
+}
+
+#[test]
+fn a_pdf_keeps_its_words_whatever_moves_lie_between_them() {
+    const MOVES: &str = "0 -12 Td ¦1.5 0 TD ¦T* ¦1 0 0 1 5 7 Tm ¦ET BT /F 9 Tf ¦[(x)-250.5(y)] TJ ¦3 Td ¦Tm ";
+    for mut case in cases(50) {
+        let drawing = format!("BT /F 9 Tf (first) Tj {}(last) Tj ET", case.text(MOVES, 10));
+        let shown = Project::with(&[("a", &super::read::pdf(&drawing))]).read("a").unwrap();
+        assert!(
+            shown.split_once("first").is_some_and(|(_, rest)| rest.contains("last")),
+            "{drawing}: {shown}"
+        );
     }
 }

@@ -204,7 +204,7 @@ fn a_notebook_is_shown_as_cells() {
     assert_eq!(project.read("broken.ipynb").unwrap(), "1|{\n");
 }
 
-fn pdf(drawing: &str) -> Vec<u8> {
+pub fn pdf(drawing: &str) -> Vec<u8> {
     let mut document = Document::with_version("1.5");
     let pages = document.new_object_id();
     let font = dictionary! {"Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Courier"};
